@@ -1,0 +1,1 @@
+//! Offline RDB parser and memory profiler for Redis and Valkey.
