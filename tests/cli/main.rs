@@ -2,3 +2,14 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+
+mod corpus;
+mod damage;
+mod decoder;
+mod field_cases;
+mod input;
+mod names;
+mod output;
+mod ranking;
+mod recorded;
+mod selection;

@@ -5,3 +5,7 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+
+mod accuracy;
+mod harness;
+mod spreadsheet;

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::ops::Index;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -12,6 +13,17 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_rdbprof");
 
 /// Turns a hang into a failure. It is no measure of speed.
 const PATIENCE: Duration = Duration::from_secs(300);
+
+/// The two ways into the decoder: mapped and streamed.
+#[derive(Clone, Copy, Debug)]
+pub enum Via {
+    File,
+    Pipe,
+}
+
+impl Via {
+    pub const BOTH: [Self; 2] = [Self::File, Self::Pipe];
+}
 
 /// A run that has not started yet.
 #[must_use]
@@ -25,8 +37,15 @@ pub fn rdbprof(words: &str) -> Run {
     Run::of(Command::new(BINARY)).words(words)
 }
 
+/// As [`rdbprof`], under the shell's `ulimit` with that option, such as `-d 65536`.
+pub fn rdbprof_limited(limit: &str, words: &str) -> Run {
+    // With the signal ignored, a write past `-f` fails as it does on a full disk.
+    let script = format!(r#"trap '' XFSZ; ulimit {limit} && exec "$0" "$@""#);
+    Run::of(Command::new("sh")).arg("-c").arg(script).arg(BINARY).words(words)
+}
+
 impl Run {
-    /// A run of another program, such as a shell that sets limits and then starts [`BINARY`].
+    /// A run of any program.
     pub fn of(command: Command) -> Self {
         Self { command, stdin: Vec::new() }
     }
@@ -52,6 +71,14 @@ impl Run {
     pub fn stdin(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.stdin = bytes.into();
         self
+    }
+
+    /// Adds `dump` as the input, by the given way.
+    pub fn input(self, via: Via, dump: &Path) -> Self {
+        match via {
+            Via::File => self.arg(dump),
+            Via::Pipe => self.arg("-").stdin(std::fs::read(dump).unwrap()),
+        }
     }
 
     /// For a test that must hold the process while it runs.

@@ -16,8 +16,6 @@ pub struct Score {
     pub keys: usize,
     /// Keys whose `memory_usage` is the server's.
     pub exact: usize,
-    /// Keys that are not held against the server, since its loader re-encoded them.
-    pub re_encoded: usize,
     /// Whatever must be exact and is not.
     pub faults: Vec<String>,
     usage: i64,
@@ -32,9 +30,14 @@ impl Score {
         Self::new(dump, answers, |run| flags(run.arg("--as").arg(&answers.release)), |_| false)
     }
 
-    /// Scores the default model: each key as the dump's writer held it.
+    /// Scores the default model: each key as the dump's writer held it. Keys that the loader
+    /// re-encoded are checked for that encoding, not for their size.
     pub fn of_writer(dump: &Path, answers: &Answers, flags: impl Fn(Run) -> Run) -> Self {
-        let re_encoded = |key: &KeyAnswer| key.writer_encoding.as_ref() != Some(&key.encoding);
+        // The dump does not show how the writer held a string or a short list.
+        let re_encoded = |key: &KeyAnswer| {
+            matches!(key.r#type.as_str(), "hash" | "set" | "zset")
+                && key.writer_encoding.as_ref() != Some(&key.encoding)
+        };
         Self::new(dump, answers, flags, re_encoded)
     }
 
@@ -55,19 +58,11 @@ impl Score {
             let row = rows.get(&(key.database, &key.key_hex));
             let row = row.unwrap_or_else(|| panic!("no row for {key:?}"));
             score.compare_content(key, row);
-            if !re_encoded(key) {
+            if re_encoded(key) {
+                let held = key.writer_encoding.as_deref();
+                score.expect(key, "encoding", Some(&row["encoding"]), held);
+            } else {
                 score.compare_memory(key, row);
-                continue;
-            }
-            score.re_encoded += 1;
-            // A dump writes a listpack and a quicklist of one node alike.
-            if key.r#type != "list" {
-                score.expect(
-                    key,
-                    "encoding",
-                    Some(&row["encoding"]),
-                    key.writer_encoding.as_deref(),
-                );
             }
         }
         score

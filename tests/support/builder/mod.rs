@@ -3,6 +3,7 @@
 //! `Dump::redis("7.2.11").expiry(ms).string("k", "v").key(Kind::Hash, "h", &["f", "v"]).finish()`
 
 pub mod packed;
+pub mod random;
 mod value;
 
 pub use value::Kind;
