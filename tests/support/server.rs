@@ -322,6 +322,9 @@ impl Feed<'_> {
     }
 
     fn flush(&mut self) {
+        if self.packed.is_empty() {
+            return;
+        }
         let connection = self.server.connection();
         connection.send_packed_command(&self.packed).unwrap();
         for _ in 0..self.unanswered {
