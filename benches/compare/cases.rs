@@ -37,7 +37,7 @@ impl Peer {
         match self {
             BigKey => "rdb -c bigkey -n 100 -o out.csv DUMP".into(),
             Memory => "rdb -c memory -o out.csv DUMP".into(),
-            Decompressor(input) => format!("{} -t DUMP", input.compressor().unwrap()),
+            Decompressor(input) => format!("{} -tv DUMP", input.compressor().unwrap()),
         }
     }
 }

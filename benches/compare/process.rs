@@ -1,7 +1,7 @@
 //! Timing a whole process.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
@@ -61,16 +61,27 @@ impl Job<'_> {
         let seconds = start.elapsed().as_secs_f64();
         cat.map(|mut cat| cat.wait()).transpose()?;
 
-        let read =
-            |name| fs::read(log(name)).map(|text| String::from_utf8_lossy(&text).into_owned());
-        let (stdout, stderr) = (read("stdout")?, read("stderr")?);
+        self.verify(status, folder.path())?;
+        Ok(Timing { seconds, mebibytes })
+    }
+
+    /// A run that fails or writes nothing is quick, but has no timing.
+    fn verify(&self, status: ExitStatus, folder: &Path) -> io::Result<()> {
+        let first_line = |name| -> io::Result<String> {
+            let line = BufReader::new(File::open(folder.join(name))?).lines().next();
+            Ok(line.transpose()?.unwrap_or_default())
+        };
+        if !status.success() {
+            return Err(io::Error::other(format!("{status}: {}", first_line("stderr")?)));
+        }
         // HDT3213/rdb prints its errors to standard output, and exits with 0.
-        match stdout.lines().find(|line| line.starts_with("error")) {
-            Some(line) if self.program == "rdb" => Err(io::Error::other(line)),
-            _ if status.success() => Ok(Timing { seconds, mebibytes }),
-            _ => {
-                Err(io::Error::other(format!("{status}: {}", stderr.lines().next().unwrap_or(""))))
-            }
+        if self.program == "rdb" && first_line("stdout")?.starts_with("error") {
+            return Err(io::Error::other(first_line("stdout")?));
+        }
+        let sizes = fs::read_dir(folder)?.map(|entry| Ok(entry?.metadata()?.len()));
+        match sizes.sum::<io::Result<u64>>()? {
+            0 => Err(io::Error::other("it wrote nothing")),
+            _ => Ok(()),
         }
     }
 }
