@@ -187,6 +187,10 @@ impl Window {
         }
     }
 
+    pub fn is_mapped(&self) -> bool {
+        matches!(self.bytes, Bytes::Mapped(_))
+    }
+
     /// Keeps what is read from here on: in place if mapped, else in a private temporary file.
     pub fn start_recording(&mut self) {
         self.recording = Some((self.view.start, None));

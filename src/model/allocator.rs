@@ -12,7 +12,10 @@ pub enum Allocator {
     #[cfg_attr(feature = "cli", value(alias = "bundled", alias = "bundled-jemalloc"))]
     Jemalloc,
     /// A stock jemalloc with 16-byte steps, as in Debian's and Ubuntu's packages
-    #[cfg_attr(feature = "cli", value(alias = "system", alias = "jemalloc-system", alias = "debian"))]
+    #[cfg_attr(
+        feature = "cli",
+        value(alias = "system", alias = "jemalloc-system", alias = "debian")
+    )]
     SystemJemalloc,
     /// The malloc of glibc
     #[cfg_attr(feature = "cli", value(alias = "glibc"))]

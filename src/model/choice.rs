@@ -37,11 +37,17 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn new(assumptions: &Assumptions, metadata: &Metadata, first_key: Option<&KeyHead>) -> Self {
+    pub fn new(
+        assumptions: &Assumptions,
+        metadata: &Metadata,
+        first_key: Option<&KeyHead>,
+    ) -> Self {
         let settings = assumptions.settings.clone().unwrap_or_default();
         // Only a server with an LRU or LFU policy saves these.
-        let keeps_clocks = first_key.is_some_and(|key| key.idle_seconds().is_some() || key.lfu_counter.is_some());
-        let evicts_by_clock = settings.evicts_by_clock.unwrap_or(keeps_clocks) && settings.maxmemory != Some(0);
+        let keeps_clocks =
+            first_key.is_some_and(|key| key.idle_seconds().is_some() || key.lfu_counter.is_some());
+        let evicts_by_clock =
+            settings.evicts_by_clock.unwrap_or(keeps_clocks) && settings.maxmemory != Some(0);
 
         let (release, name, caveat) = match assumptions.release {
             Some(name) => by_name(name),
@@ -49,7 +55,9 @@ impl Model {
         };
         let mut caveats = Vec::from_iter(caveat);
         if assumptions.release.is_none() && metadata.bits == Some(32) {
-            caveats.push(format!("written by a 32-bit server, which takes less; sized as 64-bit {name}"));
+            caveats.push(format!(
+                "written by a 32-bit server, which takes less; sized as 64-bit {name}"
+            ));
         }
         if assumptions.release.is_some() && !release.can_load(metadata.format) {
             caveats.push(format!(
@@ -72,7 +80,8 @@ impl Model {
     /// What a [`Meter`](super::Meter) has to gather for this model.
     pub fn needs(&self) -> Needs {
         let limits = &self.limits;
-        let compact = [limits.hash_entries, limits.zset_entries, limits.set_entries, limits.intset_entries];
+        let compact =
+            [limits.hash_entries, limits.zset_entries, limits.set_entries, limits.intset_entries];
         Needs {
             allocator: self.allocator,
             in_order_up_to: compact.into_iter().max().unwrap_or(0),
@@ -113,9 +122,14 @@ fn by_name(name: ReleaseName) -> Choice {
     let release = Release::nearest(name);
     let line = release.since.line();
     if !name.is_in_line(line) {
-        return (release, line, Some(format!("there is no model of {name}; sized as {line}, the nearest")));
+        return (
+            release,
+            line,
+            Some(format!("there is no model of {name}; sized as {line}, the nearest")),
+        );
     }
-    let unmeasured = || format!("the model of {line} follows its source, and was not measured on a server");
+    let unmeasured =
+        || format!("the model of {line} follows its source, and was not measured on a server");
     (release, name, (!release.measured).then(unmeasured))
 }
 
@@ -129,7 +143,9 @@ fn by_dump(metadata: &Metadata) -> Choice {
         (Some(fork), _) => format!("written by {fork}, which has no model"),
         (None, None) => "the dump does not name the release that wrote it".to_owned(),
         // Development builds are 255.255.255, and release candidates look like 7.3.240.
-        (None, Some([(255..), ..] | [_, _, (200..)])) => "written by a development build".to_owned(),
+        (None, Some([(255..), ..] | [_, _, (200..)])) => {
+            "written by a development build".to_owned()
+        }
         (None, Some(version)) => return by_name(ReleaseName { product, version }),
     };
     let release = Release::writing(product, metadata.format);

@@ -24,7 +24,8 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub(crate) const NONE: Self = Self { data: 0, dict_entry: 0, robj: 0, sds: 0, structure: 0, padding: 0 };
+    pub(crate) const NONE: Self =
+        Self { data: 0, dict_entry: 0, robj: 0, sds: 0, structure: 0, padding: 0 };
 
     pub(crate) const fn data(data: u64) -> Self {
         Self { data, ..Self::NONE }
@@ -40,6 +41,12 @@ impl Parts {
 
     pub(crate) const fn structure(structure: u64) -> Self {
         Self { structure, ..Self::NONE }
+    }
+
+    /// In the order of the fields.
+    #[inline(always)]
+    pub(crate) fn to_array(self) -> [u64; 6] {
+        [self.data, self.dict_entry, self.robj, self.sds, self.structure, self.padding]
     }
 
     /// The sum of the six.
@@ -106,26 +113,52 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    /// The name, spelled out in `buffer` if it is a module's.
-    #[inline]
-    pub(crate) fn name(self, buffer: &mut [u8; 9]) -> &[u8] {
+    const NAMES: [&str; 14] = [
+        "int",
+        "embstr",
+        "raw",
+        "listpack",
+        "listpackex",
+        "ziplist",
+        "zipmap",
+        "intset",
+        "linkedlist",
+        "quicklist",
+        "hashtable",
+        "skiplist",
+        "stream",
+        "sliced-array",
+    ];
+
+    /// A number for the encoding: below 14, unless it is a module's.
+    #[inline(always)]
+    pub(crate) fn code(self) -> u64 {
         match self {
-            Self::Int => b"int",
-            Self::Embstr => b"embstr",
-            Self::Raw => b"raw",
-            Self::Listpack => b"listpack",
-            Self::ListpackEx => b"listpackex",
-            Self::Ziplist => b"ziplist",
-            Self::Zipmap => b"zipmap",
-            Self::Intset => b"intset",
-            Self::LinkedList => b"linkedlist",
-            Self::Quicklist => b"quicklist",
-            Self::Hashtable => b"hashtable",
-            Self::Skiplist => b"skiplist",
-            Self::Stream => b"stream",
-            Self::SlicedArray => b"sliced-array",
-            Self::Module(id) => {
-                *buffer = id.name();
+            Self::Int => 0,
+            Self::Embstr => 1,
+            Self::Raw => 2,
+            Self::Listpack => 3,
+            Self::ListpackEx => 4,
+            Self::Ziplist => 5,
+            Self::Zipmap => 6,
+            Self::Intset => 7,
+            Self::LinkedList => 8,
+            Self::Quicklist => 9,
+            Self::Hashtable => 10,
+            Self::Skiplist => 11,
+            Self::Stream => 12,
+            Self::SlicedArray => 13,
+            Self::Module(id) => Self::NAMES.len() as u64 + id.0,
+        }
+    }
+
+    /// The name for a code, spelled out in `buffer` if it is a module's.
+    #[inline(always)]
+    pub(crate) fn name(code: u64, buffer: &mut [u8; 9]) -> &[u8] {
+        match code.checked_sub(Self::NAMES.len() as u64) {
+            None => Self::NAMES[code as usize].as_bytes(),
+            Some(module) => {
+                *buffer = ModuleId(module).name();
                 buffer
             }
         }
@@ -134,7 +167,7 @@ impl Encoding {
 
 impl fmt::Display for Encoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&String::from_utf8_lossy(self.name(&mut [0; 9])))
+        f.write_str(&String::from_utf8_lossy(Self::name(self.code(), &mut [0; 9])))
     }
 }
 

@@ -49,7 +49,9 @@ pub enum KeyLayout {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Embedding {
     ValueUpTo44,
-    KeyAndValueUpTo41 { counts_expiry: bool },
+    KeyAndValueUpTo41 {
+        counts_expiry: bool,
+    },
     ObjectUpTo64,
     /// The value also takes the place of the object's pointer.
     ObjectUpTo128,
@@ -101,14 +103,18 @@ pub enum SlotIndex {
     None,
     RadixTree,
     /// Two pointers in each key's entry, of which `MEMORY USAGE` counts this many bytes.
-    Links { counted: u64 },
+    Links {
+        counted: u64,
+    },
 }
 
 /// How a sorted set's score is written into a packed container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScoreText {
     /// `%.17g`, or an integer if it is whole and below two to this power.
-    Printf { whole_bits: i32 },
+    Printf {
+        whole_bits: i32,
+    },
     Grisu,
 }
 
@@ -126,7 +132,9 @@ pub enum FieldLayout {
 pub enum FieldExpiry {
     Unsupported,
     /// Redis: small hashes stay listpacks, with a header that `MEMORY USAGE` counts as this.
-    Ebuckets { listpack_header: u64 },
+    Ebuckets {
+        listpack_header: u64,
+    },
     /// Valkey: always a table.
     Vset,
 }

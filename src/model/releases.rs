@@ -26,7 +26,12 @@ const REDIS_4_0: Release = Release {
     wide_integers_stay_embedded: true,
     early_sds_limits: false,
     table: dict(96, false),
-    presizing: Presizing { hashes_and_zsets: false, converted_hashes: false, converted_zsets: false, for_all_fields: false },
+    presizing: Presizing {
+        hashes_and_zsets: false,
+        converted_hashes: false,
+        converted_zsets: false,
+        for_all_fields: false,
+    },
     keyspace: Keyspace {
         per_slot: false,
         keys_header: 0,
@@ -87,7 +92,8 @@ const REDIS_5_0_6: Release = Release {
     ..REDIS_5_0_3
 };
 
-const REDIS_6_0: Release = Release { since: redis([6, 0, 0]), skiplist: REDIS_4_0.skiplist, ..REDIS_5_0_6 };
+const REDIS_6_0: Release =
+    Release { since: redis([6, 0, 0]), skiplist: REDIS_4_0.skiplist, ..REDIS_5_0_6 };
 
 const REDIS_6_0_9: Release = Release {
     since: redis([6, 0, 9]),
@@ -186,7 +192,13 @@ const REDIS_8_4: Release = Release {
     table: Table::Dict { header: 56, metadata: 8, bare_sets: true, all_bare: false },
     quicklist: 48,
     skiplist: Skiplist { header: 40, ..REDIS_8_2.skiplist },
-    stream: Stream { header: 120, group: 48, rax_header: 32, pending_by_time: true, ..REDIS_8_2.stream },
+    stream: Stream {
+        header: 120,
+        group: 48,
+        rax_header: 32,
+        pending_by_time: true,
+        ..REDIS_8_2.stream
+    },
     usage: Usage {
         key: KeyUsage::Unrounded,
         sds: SdsUsage::RoundedIfLong,
@@ -210,7 +222,13 @@ const REDIS_8_6: Release = Release {
     field: FieldLayout::Entry { expiry: 16 },
     field_expiry: FieldExpiry::Ebuckets { listpack_header: 24 },
     skiplist: Skiplist { header: 40, head: 16 + 32 * 16, node: 16, embeds_members: true },
-    stream: Stream { header: 160, group: 56, pending_entry: 64, pending_by_time: false, ..REDIS_8_4.stream },
+    stream: Stream {
+        header: 160,
+        group: 56,
+        pending_entry: 64,
+        pending_by_time: false,
+        ..REDIS_8_4.stream
+    },
     usage: Usage { key: KeyUsage::Counted, ..REDIS_8_4.usage },
     ..REDIS_8_4
 };
@@ -296,8 +314,13 @@ impl Release {
     /// The likeliest writer of a format, for a dump that does not name its own.
     pub fn writing(product: Product, format: Format) -> &'static Self {
         let version = newest(product, |release| release.rdb_version <= format.version).rdb_version;
-        let measured = newest(product, |release| release.rdb_version == version && release.measured);
-        if measured.measured { measured } else { newest(product, |release| release.rdb_version == version) }
+        let measured =
+            newest(product, |release| release.rdb_version == version && release.measured);
+        if measured.measured {
+            measured
+        } else {
+            newest(product, |release| release.rdb_version == version)
+        }
     }
 
     pub fn can_load(&self, format: Format) -> bool {

@@ -84,8 +84,17 @@ impl Settings {
         Ok(settings)
     }
 
-    fn include(&mut self, file: &Path, open: &mut Vec<PathBuf>, count: &mut u32) -> Result<(), SettingsError> {
-        let error = |line, cause: &dyn ToString| SettingsError { file: file.into(), line, cause: cause.to_string() };
+    fn include(
+        &mut self,
+        file: &Path,
+        open: &mut Vec<PathBuf>,
+        count: &mut u32,
+    ) -> Result<(), SettingsError> {
+        let error = |line, cause: &dyn ToString| SettingsError {
+            file: file.into(),
+            line,
+            cause: cause.to_string(),
+        };
         *count += 1;
         if open.iter().any(|outer| outer == file) || *count > MOST_INCLUDES {
             return Err(error(None, &"it includes itself, or over 1000 files"));
@@ -96,7 +105,9 @@ impl Settings {
         for (line, number) in text.split(|byte| *byte == b'\n').zip(1..) {
             let pattern = self.apply(line).map_err(|cause| error(Some(number), &cause))?;
             let Some(pattern) = pattern else { continue };
-            for included in included_files(file, &pattern).map_err(|cause| error(Some(number), &cause))? {
+            for included in
+                included_files(file, &pattern).map_err(|cause| error(Some(number), &cause))?
+            {
                 self.include(&included, open, count)?;
             }
         }
@@ -116,9 +127,13 @@ impl Settings {
         let arguments = split_arguments(line).ok_or("unbalanced quotes")?;
         let Some((name, values)) = arguments.split_first() else { return Ok(None) };
         if !name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte)) {
-            return Err(format!("{} is no directive; write a name, a space and a value", Shown(name)));
+            return Err(format!(
+                "{} is no directive; write a name, a space and a value",
+                Shown(name)
+            ));
         }
-        let name = String::from_utf8_lossy(name).to_ascii_lowercase().replace("-ziplist-", "-listpack-");
+        let name =
+            String::from_utf8_lossy(name).to_ascii_lowercase().replace("-ziplist-", "-listpack-");
         let value = || match values {
             [value] => Ok(String::from_utf8_lossy(value).into_owned()),
             _ => Err(format!("{name} takes one value, with no comment after it")),
@@ -135,7 +150,8 @@ impl Settings {
             "set-max-intset-entries" => limits.intset_entries = size()?,
             "list-compress-depth" => limits.list_compress_depth = size()?,
             "list-max-listpack-size" => {
-                limits.list_size = value()?.parse().map_err(|_| format!("{name} takes a whole number"))?;
+                limits.list_size =
+                    value()?.parse().map_err(|_| format!("{name} takes a whole number"))?;
             }
             "maxmemory" => self.maxmemory = Some(size()?),
             "maxmemory-policy" => self.evicts_by_clock = Some(evicts_by_clock(&value()?)?),
@@ -153,7 +169,9 @@ impl Settings {
 /// A server would refuse to start. Passing over it would give sizes for the wrong limits.
 fn is_misspelt(name: &str) -> bool {
     let name = name.replace('_', "-");
-    ["hash-max", "zset-max", "set-max", "list-max", "list-compress", "max-memory"].iter().any(|start| name.starts_with(start))
+    ["hash-max", "zset-max", "set-max", "list-max", "list-compress", "max-memory"]
+        .iter()
+        .any(|start| name.starts_with(start))
         || ["cluster-enabled", "cluster-enable", "maxmemory-policy"].contains(&name.as_str())
 }
 

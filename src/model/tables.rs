@@ -15,9 +15,25 @@ pub struct TableCounts {
     pub expiring_hashes: u64,
 }
 
+impl std::ops::Add for TableCounts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            keys: self.keys + other.keys,
+            expiring: self.expiring + other.expiring,
+            expiring_hashes: self.expiring_hashes + other.expiring_hashes,
+        }
+    }
+}
+
 impl Model {
     /// `first_field_expiries` is a sample of the hashes' earliest field expiries, in dump order.
-    pub fn keyspace_tables(&self, tables: impl Iterator<Item = TableCounts>, first_field_expiries: &[i64]) -> u64 {
+    pub fn keyspace_tables(
+        &self,
+        tables: impl Iterator<Item = TableCounts>,
+        first_field_expiries: &[i64],
+    ) -> u64 {
         let layout = self.release.keyspace;
         let mut bytes = 0.0;
         for counts in tables.filter(|counts| counts.keys > 0) {
@@ -48,19 +64,24 @@ impl Model {
             true if count >= 8 => buckets_for(count + 1),
             _ => buckets_for(count),
         };
-        let chained = if self.release.key == KeyLayout::InObject { collisions(count, buckets) } else { 0.0 };
+        let chained =
+            if self.release.key == KeyLayout::InObject { collisions(count, buckets) } else { 0.0 };
         class(dict::BUCKET * buckets) + class(dict::BARE_ENTRY) * chained
     }
 
     fn hashtable(&self, table: Hashtable) -> f64 {
         let class = |bytes| self.allocator.size_class(bytes) as f64;
-        class(hashtable::BUCKET * table.buckets) + class(hashtable::BUCKET) * table.overflow_buckets()
+        class(hashtable::BUCKET * table.buckets)
+            + class(hashtable::BUCKET) * table.overflow_buckets()
     }
 
     fn hash_index(&self, hashes: u64, sample: &[i64]) -> f64 {
         match self.release.field_expiry {
             FieldExpiry::Unsupported => 0.0,
-            FieldExpiry::Vset => self.release.keyspace.expires_header as f64 + self.hashtable(Hashtable::grown(1, hashes + 1)),
+            FieldExpiry::Vset => {
+                self.release.keyspace.expires_header as f64
+                    + self.hashtable(Hashtable::grown(1, hashes + 1))
+            }
             FieldExpiry::Ebuckets { .. } => {
                 let sample = &sample[..sample.len().min(hashes as usize)];
                 let bytes = ebuckets::size(sample, self.allocator, self.release.stream.rax_header);

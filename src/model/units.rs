@@ -3,7 +3,8 @@
 /// Splits `1.5 GiB` into a number and a lower-case unit, and multiplies them out.
 fn quantity(text: &str, unit: impl Fn(&str) -> Option<u64>) -> Option<u64> {
     let text = text.trim();
-    let (number, name) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let (number, name) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     let factor = unit(&name.trim_start().to_ascii_lowercase())?;
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     // `1.000` bytes is a thousand in much of the world.
@@ -29,7 +30,8 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
             _ => None,
         }
     };
-    quantity(text, unit).ok_or_else(|| format!("{text:?} is not a size; write it as 4096, 100kb or 1.5GiB"))
+    quantity(text, unit)
+        .ok_or_else(|| format!("{text:?} is not a size; write it as 4096, 100kb or 1.5GiB"))
 }
 
 /// Seconds, from `90`, `90s`, `15m`, `26h`, `7d` or `2 weeks`.
@@ -53,10 +55,14 @@ mod tests {
 
     #[test]
     fn sizes_are_read_as_redis_reads_them() {
-        for (text, bytes) in [("1k", 1000), ("1KB", 1024), ("2gB", 2 << 30), ("1.5 GiB", 3 << 29), ("7", 7)] {
+        for (text, bytes) in
+            [("1k", 1000), ("1KB", 1024), ("2gB", 2 << 30), ("1.5 GiB", 3 << 29), ("7", 7)]
+        {
             assert_eq!(parse_size(text), Ok(bytes), "{text}");
         }
-        for text in ["", "kb", "-1", "1,5gb", "1.000", "1.2.3m", "1 zb", "1é", "99999999999999999999"] {
+        for text in
+            ["", "kb", "-1", "1,5gb", "1.000", "1.2.3m", "1 zb", "1é", "99999999999999999999"]
+        {
             assert!(parse_size(text).is_err(), "{text}");
         }
     }

@@ -61,6 +61,9 @@ impl ReleaseName {
 impl fmt::Display for ReleaseName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} {}", self.product, self.version[0])?;
-        self.version[1..].iter().filter(|part| **part != ANY).try_for_each(|part| write!(f, ".{part}"))
+        self.version[1..]
+            .iter()
+            .filter(|part| **part != ANY)
+            .try_for_each(|part| write!(f, ".{part}"))
     }
 }

@@ -46,7 +46,15 @@ pub struct KeyHead {
 impl KeyHead {
     const fn in_db(db: u32) -> Self {
         let value_type = ValueType::String;
-        Self { expiry: -1, idle: -1, db, stored_len: 1, metadata_classes: 0, lfu_counter: None, value_type }
+        Self {
+            expiry: -1,
+            idle: -1,
+            db,
+            stored_len: 1,
+            metadata_classes: 0,
+            lfu_counter: None,
+            value_type,
+        }
     }
 
     /// In Unix milliseconds.
@@ -123,13 +131,18 @@ impl Decoder {
         source.consume(1);
         match (id, self.metadata.format.product) {
             (EOF, _) => return Ok(Record::End),
-            (EXPIRETIME, _) => self.next.expiry = i64::from(i32::from_le_bytes(source.array()?)) * 1000,
+            (EXPIRETIME, _) => {
+                self.next.expiry = i64::from(i32::from_le_bytes(source.array()?)) * 1000
+            }
             (FREQ, _) => self.next.lfu_counter = Some(source.array::<1>()?[0]),
             (IDLE, _) => self.next.idle = source.length()?.try_into().unwrap_or(i64::MAX),
-            (KEY_META_OR_SLOT_IMPORT, Product::Redis) => self.next.metadata_classes = key_metadata(source)?,
+            (KEY_META_OR_SLOT_IMPORT, Product::Redis) => {
+                self.next.metadata_classes = key_metadata(source)?
+            }
             _ => return self.about_the_dump(id, source).map(|()| Record::Other),
         }
-        self.next.stored_len = self.next.stored_len.wrapping_add((source.position() - start) as u32);
+        self.next.stored_len =
+            self.next.stored_len.wrapping_add((source.position() - start) as u32);
         Ok(Record::Other)
     }
 
@@ -203,6 +216,7 @@ fn opening(source: &mut impl Source) -> Result<Vec<u8>> {
 /// A library opens with `#!lua name=NAME`.
 fn library_name(code: &[u8]) -> &[u8] {
     let mut words = code.split(u8::is_ascii_whitespace);
-    let is_name = |word: &&[u8]| word.get(..5).is_some_and(|key| key.eq_ignore_ascii_case(b"name="));
+    let is_name =
+        |word: &&[u8]| word.get(..5).is_some_and(|key| key.eq_ignore_ascii_case(b"name="));
     words.find(is_name).map_or(&[], |word| &word[5..])
 }

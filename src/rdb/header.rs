@@ -53,7 +53,9 @@ pub(super) fn read(window: &mut Window, checksum: bool) -> Result<Format> {
     match (format.product, format.version) {
         // Ids are never reused, so a newer file reads until it holds a record that we lack.
         (Product::Redis, 1..=17) | (Product::Valkey, 80..=81) => {}
-        (Product::Redis, 1002 | 1006) => return Err(unsupported(format, "private to Redis Enterprise")),
+        (Product::Redis, 1002 | 1006) => {
+            return Err(unsupported(format, "private to Redis Enterprise"));
+        }
         _ => return Err(unsupported(format, "which no known release writes")),
     }
     if checksum {

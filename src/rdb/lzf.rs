@@ -16,7 +16,13 @@ const WIDE: usize = 32;
 /// is left, and returns the input used. `out` must be `SLACK` longer than `stop`.
 ///
 /// Bytes of `input` past `len` only let literals be copied in fixed strides.
-pub fn expand(input: &[u8], len: usize, out: &mut [u8], at: &mut usize, stop: usize) -> Result<usize> {
+pub fn expand(
+    input: &[u8],
+    len: usize,
+    out: &mut [u8],
+    at: &mut usize,
+    stop: usize,
+) -> Result<usize> {
     let code = &input[..len];
     let (mut read, mut written) = (0, *at);
     while written < stop

@@ -18,7 +18,8 @@ impl ModuleId {
     }
 
     pub(crate) fn name(self) -> [u8; 9] {
-        const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+        const ALPHABET: &[u8; 64] =
+            b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
         std::array::from_fn(|index| ALPHABET[(self.0 >> (6 * (8 - index)) & 63) as usize])
     }
 }

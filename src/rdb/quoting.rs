@@ -15,7 +15,9 @@ pub fn quote(text: &[u8], out: &mut Vec<u8>) {
             0x07 => out.extend(b"\\a"),
             0x08 => out.extend(b"\\b"),
             b' '..=b'~' => out.push(byte),
-            _ => out.extend([b'\\', b'x', HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]]),
+            _ => {
+                out.extend([b'\\', b'x', HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]])
+            }
         }
     }
     out.push(b'"');

@@ -53,25 +53,52 @@ pub struct StreamState {
 #[derive(Clone, Copy, Debug)]
 pub enum StreamPart<'a> {
     /// A live entry of an unpacked node. `pairs` fields and values follow.
-    Entry { id: StreamId, pairs: u64 },
+    Entry {
+        id: StreamId,
+        pairs: u64,
+    },
     State(StreamState),
-    Group { name: &'a [u8], last_delivered: StreamId, entries_read: Option<u64> },
+    Group {
+        name: &'a [u8],
+        last_delivered: StreamId,
+        entries_read: Option<u64>,
+    },
     /// A pending entry of the last group.
-    Pending { id: StreamId, delivered_at: i64, deliveries: u64 },
+    Pending {
+        id: StreamId,
+        delivered_at: i64,
+        deliveries: u64,
+    },
     /// A consumer of the last group.
-    Consumer { name: &'a [u8], seen_at: i64, active_at: Option<i64> },
+    Consumer {
+        name: &'a [u8],
+        seen_at: i64,
+        active_at: Option<i64>,
+    },
     /// A pending entry that the last consumer owns.
     Owned(StreamId),
     /// A pending entry of the last group that `XNACK` released.
     Released(StreamId),
     /// The window in seconds, and the most ids kept per producer.
-    Idempotency { window: u64, most_ids: u64 },
-    Producer { name: &'a [u8] },
+    Idempotency {
+        window: u64,
+        most_ids: u64,
+    },
+    Producer {
+        name: &'a [u8],
+    },
     /// An id that the last producer gave, and the entry that it became.
-    IdempotentId { name: &'a [u8], id: StreamId },
+    IdempotentId {
+        name: &'a [u8],
+        id: StreamId,
+    },
 }
 
-pub(super) fn value<S: Source, V: Visitor>(value_type: ValueType, source: &mut S, visitor: &mut V) -> Result<()> {
+pub(super) fn value<S: Source, V: Visitor>(
+    value_type: ValueType,
+    source: &mut S,
+    visitor: &mut V,
+) -> Result<()> {
     let version = match value_type {
         ValueType::Stream1 => 1,
         ValueType::Stream2 => 2,
@@ -112,7 +139,12 @@ fn state(source: &mut impl Source, version: u8) -> Result<StreamState> {
     Ok(StreamState { length, last_id, history })
 }
 
-fn group<S: Source, V: Visitor>(source: &mut S, visitor: &mut V, version: u8, name: &mut Vec<u8>) -> Result<()> {
+fn group<S: Source, V: Visitor>(
+    source: &mut S,
+    visitor: &mut V,
+    version: u8,
+    name: &mut Vec<u8>,
+) -> Result<()> {
     Text::read(source, |text| text.copy_to(name))?;
     let last_delivered = StreamId::read(source)?;
     let entries_read = if version >= 2 { Some(source.length()?) } else { None };
@@ -138,7 +170,11 @@ fn ids(source: &mut impl Source, mut visit: impl FnMut(StreamId) -> Result<()>) 
     (0..source.length()?).try_for_each(|_| visit(StreamId::from_bytes(source.array()?)))
 }
 
-fn producers<S: Source, V: Visitor>(source: &mut S, visitor: &mut V, name: &mut Vec<u8>) -> Result<()> {
+fn producers<S: Source, V: Visitor>(
+    source: &mut S,
+    visitor: &mut V,
+    name: &mut Vec<u8>,
+) -> Result<()> {
     let (window, most_ids) = (source.length()?, source.length()?);
     visitor.stream(StreamPart::Idempotency { window, most_ids })?;
     for _ in 0..source.length()? {

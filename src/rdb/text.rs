@@ -87,6 +87,12 @@ impl<'s, S: Source> Text<'s, S> {
         }
     }
 
+    /// Whether the dump has the bytes as they are.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        matches!(self.form, Form::Raw(_))
+    }
+
     /// The length in the dump, if the string is LZF-compressed there.
     #[inline(always)]
     pub fn compressed_len(&self) -> Option<u64> {
@@ -130,7 +136,8 @@ impl<'s, S: Source> Text<'s, S> {
         match self.form {
             Form::Raw(_) => start[..count].copy_from_slice(&self.source.peek(count)?[..count]),
             Form::Integer(number) => {
-                start[..count].copy_from_slice(&itoa::Buffer::new().format(number).as_bytes()[..count]);
+                start[..count]
+                    .copy_from_slice(&itoa::Buffer::new().format(number).as_bytes()[..count]);
             }
             Form::Lzf { stored, .. } => {
                 // A literal costs at most two bytes per byte.
@@ -168,7 +175,12 @@ impl<'s, S: Source> Text<'s, S> {
                 visit(self.source.consume(len as usize))
             }
             Form::Lzf { stored, len } => {
-                expand_whole(self.source.peek(stored as usize)?, stored as usize, len as usize, scratch)?;
+                expand_whole(
+                    self.source.peek(stored as usize)?,
+                    stored as usize,
+                    len as usize,
+                    scratch,
+                )?;
                 visit(&scratch[..len as usize])
             }
         }
@@ -193,6 +205,11 @@ impl<'s, S: Source> Text<'s, S> {
     pub fn copy_to(&mut self, out: &mut Vec<u8>) -> Result<()> {
         if !self.is_short() {
             return self.gather(out).map(drop);
+        }
+        if let Form::Lzf { stored, len } = self.form {
+            expand_whole(self.source.peek(stored as usize)?, stored as usize, len as usize, out)?;
+            out.truncate(len as usize);
+            return Ok(());
         }
         self.whole(&mut Vec::new(), |bytes| {
             bytes.clone_into(out);

@@ -35,12 +35,15 @@ pub(super) fn read(window: &mut Window, metadata: &mut Metadata) -> Result<()> {
 /// With no checksum to vouch for the end, a changed byte could pass for the EOF opcode. So only
 /// the mark of diskless replication and padding may follow.
 fn only_padding(window: &mut Window) -> Result<()> {
-    if window.ready().first_chunk::<40>().is_some_and(|mark| mark.iter().all(u8::is_ascii_hexdigit)) {
+    if window.ready().first_chunk::<40>().is_some_and(|mark| mark.iter().all(u8::is_ascii_hexdigit))
+    {
         window.consume(40);
     }
     while !window.fill(1)?.is_empty() {
         if window.ready().iter().any(|byte| *byte != 0 && !byte.is_ascii_whitespace()) {
-            return Err(Fault::damaged("data follows the end of a dump that has no verified checksum"));
+            return Err(Fault::damaged(
+                "data follows the end of a dump that has no verified checksum",
+            ));
         }
         window.consume(window.ready().len());
     }

@@ -118,11 +118,34 @@ impl ValueType {
     const ALL: [Self; 28] = {
         use ValueType::*;
         [
-            String, LinkedList, Set, ZsetWithTextScores, Hash, Zset, Module, HashZipmap,
-            ListZiplist, SetIntset, ZsetZiplist, HashZiplist, QuicklistOfZiplists, Stream1,
-            HashListpack, ZsetListpack, Quicklist, Stream2, SetListpack, Stream3,
-            HashWithExpiriesPreGa, HashListpackExPreGa, HashWithExpiries, HashListpackEx, Stream4,
-            Stream5, Array, ValkeyHashWithExpiries,
+            String,
+            LinkedList,
+            Set,
+            ZsetWithTextScores,
+            Hash,
+            Zset,
+            Module,
+            HashZipmap,
+            ListZiplist,
+            SetIntset,
+            ZsetZiplist,
+            HashZiplist,
+            QuicklistOfZiplists,
+            Stream1,
+            HashListpack,
+            ZsetListpack,
+            Quicklist,
+            Stream2,
+            SetListpack,
+            Stream3,
+            HashWithExpiriesPreGa,
+            HashListpackExPreGa,
+            HashWithExpiries,
+            HashListpackEx,
+            Stream4,
+            Stream5,
+            Array,
+            ValkeyHashWithExpiries,
         ]
     };
 
@@ -193,7 +216,9 @@ pub(super) fn refusal(id: u8, metadata: &Metadata) -> Box<Fault> {
         (_, _, _, 6) => "a module value of a Redis 4.0 release candidate",
         (_, _, Some("Dragonfly"), 30..=37 | 200..=240) => "a record that only Dragonfly writes",
         (_, _, Some("KeyDB"), 64) => "a KeyDB cron job",
-        (Product::Redis, _, _, 101 | 102 | 107 | 121) => "a Redis Enterprise record, unless damaged",
+        (Product::Redis, _, _, 101 | 102 | 107 | 121) => {
+            "a Redis Enterprise record, unless damaged"
+        }
         (Product::Redis, 15.., _, 29..=32 | 242) => "a template hash of Redis 8.10",
         (Product::Redis, 15.., _, 33..=36 | 241) => "a record of Redis 8.10 or later",
         (Product::Valkey, 81.., _, 23) => "a path hash of Valkey 9.2",

@@ -9,7 +9,11 @@ use super::{module, stream};
 
 /// Reads one value to its end, and reports its parts to `visitor`.
 #[inline(always)]
-pub fn walk<S: Source, V: Visitor>(value_type: ValueType, source: &mut S, visitor: &mut V) -> Result<()> {
+pub fn walk<S: Source, V: Visitor>(
+    value_type: ValueType,
+    source: &mut S,
+    visitor: &mut V,
+) -> Result<()> {
     // Strings are most of most dumps, so their path is inlined into the caller's loop.
     if value_type == ValueType::String {
         return Text::read(source, |text| visitor.string(text));
@@ -18,7 +22,11 @@ pub fn walk<S: Source, V: Visitor>(value_type: ValueType, source: &mut S, visito
 }
 
 #[inline(never)]
-fn collection<S: Source, V: Visitor>(value_type: ValueType, source: &mut S, visitor: &mut V) -> Result<()> {
+fn collection<S: Source, V: Visitor>(
+    value_type: ValueType,
+    source: &mut S,
+    visitor: &mut V,
+) -> Result<()> {
     use ValueType::*;
     if let Some(packed) = value_type.packed() {
         if value_type == HashListpackEx {
@@ -50,9 +58,9 @@ fn collection<S: Source, V: Visitor>(value_type: ValueType, source: &mut S, visi
             pair(source, visitor)?;
             visitor.end_field(Some(source.milliseconds()?).filter(|time| *time != -1))
         }),
-        QuicklistOfZiplists => {
-            repeat(source, visitor, |source, visitor| list_node(Container::Ziplist, source, visitor))
-        }
+        QuicklistOfZiplists => repeat(source, visitor, |source, visitor| {
+            list_node(Container::Ziplist, source, visitor)
+        }),
         Quicklist => repeat(source, visitor, |source, visitor| match source.length()? {
             1 => Text::read(source, |text| visitor.plain_node(text)),
             2 => list_node(Container::Listpack, source, visitor),
@@ -90,7 +98,11 @@ fn pair<S: Source, V: Visitor>(source: &mut S, visitor: &mut V) -> Result<()> {
     Text::read(source, |text| visitor.value(text))
 }
 
-fn fields_after_expiries<S: Source, V: Visitor>(source: &mut S, visitor: &mut V, base: i64) -> Result<()> {
+fn fields_after_expiries<S: Source, V: Visitor>(
+    source: &mut S,
+    visitor: &mut V,
+    base: i64,
+) -> Result<()> {
     repeat(source, visitor, |source, visitor| {
         let delta = source.length()?;
         pair(source, visitor)?;
@@ -99,7 +111,11 @@ fn fields_after_expiries<S: Source, V: Visitor>(source: &mut S, visitor: &mut V,
 }
 
 #[inline(always)]
-fn list_node<S: Source, V: Visitor>(container: Container, source: &mut S, visitor: &mut V) -> Result<()> {
+fn list_node<S: Source, V: Visitor>(
+    container: Container,
+    source: &mut S,
+    visitor: &mut V,
+) -> Result<()> {
     Text::read(source, |text| visitor.packed(Packed { container, layout: Layout::Members }, text))
 }
 
@@ -133,7 +149,8 @@ fn array<S: Source, V: Visitor>(source: &mut S, visitor: &mut V) -> Result<()> {
             2 => {
                 // Only text that prints back the same is stored as a float, as `3.0` or `3.5`.
                 let number = f64::from_le_bytes(source.array()?);
-                let text = if number.fract() == 0.0 { format!("{number:.1}") } else { number.to_string() };
+                let text =
+                    if number.fract() == 0.0 { format!("{number:.1}") } else { number.to_string() };
                 lend_bytes(text.as_bytes(), |text| visitor.member(text))?;
             }
             _ => return Err(Fault::damaged("an array element has an invalid tag")),

@@ -11,17 +11,33 @@ impl<L: Ledger> Pricer<'_, L> {
         let array = &shape.array;
         let mut usage = self.allocate("array", Parts::structure(80), 1);
         if array.highest_slice < ArrayShape::FLAT_SLICES {
-            usage += self.allocate("directory", Parts::structure(8 * (array.highest_slice + 1).next_power_of_two()), 1);
+            usage += self.allocate(
+                "directory",
+                Parts::structure(8 * (array.highest_slice + 1).next_power_of_two()),
+                1,
+            );
         } else {
-            usage += self.allocate("directory", Parts::structure(8 * ArrayShape::FLAT_SLICES), array.blocks);
-            usage += self.allocate("directory of directories", Parts::structure(24 * buckets_for(array.blocks)), 1);
+            usage += self.allocate(
+                "directory",
+                Parts::structure(8 * ArrayShape::FLAT_SLICES),
+                array.blocks,
+            );
+            usage += self.allocate(
+                "directory of directories",
+                Parts::structure(24 * buckets_for(array.blocks)),
+                1,
+            );
         }
         for (slice, count) in array.slices.iter() {
             usage += self.allocate("slice", Parts::structure(slice.len), count);
         }
         for (element, count) in shape.elements.iter() {
             let header = if element.name <= 32_767 { 2 } else { 8 };
-            usage += self.allocate("value", Parts { data: element.name, sds: header, ..Parts::NONE }, count);
+            usage += self.allocate(
+                "value",
+                Parts { data: element.name, sds: header, ..Parts::NONE },
+                count,
+            );
         }
         usage
     }

@@ -13,14 +13,22 @@ const SETTING: &str = "hash-max-listpack";
 impl<L: Ledger> Pricer<'_, L> {
     pub(super) fn hash(&mut self, object: u64, shape: &Shape) -> Priced {
         let limits = &self.model.limits;
-        let expiry = if shape.value_type.has_field_expiries() { self.release.field_expiry } else { FieldExpiry::Unsupported };
+        let expiry = if shape.value_type.has_field_expiries() {
+            self.release.field_expiry
+        } else {
+            FieldExpiry::Unsupported
+        };
         let filling = match (shape.value_type.packed(), expiry) {
             (_, FieldExpiry::Vset) => {
-                self.ledger.reason(format_args!("a hash with field TTLs is always a table in Valkey"));
+                self.ledger
+                    .reason(format_args!("a hash with field TTLs is always a table in Valkey"));
                 Filling::Presized
             }
             // Only the count of a packed container is checked on load.
-            (Some(packed), _) if !self.model.reloads || self.packs(shape, SETTING, limits.hash_entries, u64::MAX) => {
+            (Some(packed), _)
+                if !self.model.reloads
+                    || self.packs(shape, SETTING, limits.hash_entries, u64::MAX) =>
+            {
                 let priced = self.kept_container(object, packed.container, shape);
                 return self.with_expiries(priced, expiry);
             }
@@ -48,11 +56,18 @@ impl<L: Ledger> Pricer<'_, L> {
     fn filling(&self, shape: &Shape, expires: bool) -> Filling {
         let (count, presizing) = (shape.count, self.release.presizing);
         if count > self.model.limits.hash_entries {
-            return if presizing.hashes_and_zsets && !expires { Filling::Presized } else { Filling::Grown };
+            return if presizing.hashes_and_zsets && !expires {
+                Filling::Presized
+            } else {
+                Filling::Grown
+            };
         }
         let is_long = |item: &Item| item.len() > self.model.limits.hash_value;
-        let mut fields = shape.items.chunks_exact(if shape.value_type.has_field_expiries() { 3 } else { 2 });
-        let Some(packed) = fields.position(|field| field[..2].iter().any(is_long)) else { return Filling::Presized };
+        let mut fields =
+            shape.items.chunks_exact(if shape.value_type.has_field_expiries() { 3 } else { 2 });
+        let Some(packed) = fields.position(|field| field[..2].iter().any(is_long)) else {
+            return Filling::Presized;
+        };
         let unread = count - packed as u64 - 1;
         let least = if matches!(self.release.table, Table::Dict { .. }) { 4 } else { 0 };
         let requested = if presizing.for_all_fields { count } else { unread };
@@ -60,10 +75,17 @@ impl<L: Ledger> Pricer<'_, L> {
         Filling::Converted { packed: packed as u64, misfit_first: !expires, requested }
     }
 
-    fn hash_table(&mut self, object: u64, shape: &Shape, filling: Filling, expiry: FieldExpiry) -> Priced {
+    fn hash_table(
+        &mut self,
+        object: u64,
+        shape: &Shape,
+        filling: Filling,
+        expiry: FieldExpiry,
+    ) -> Priced {
         let metadata = if matches!(expiry, FieldExpiry::Ebuckets { .. }) { 32 } else { 0 };
         let table = self.table(Type::Hash, shape.count, filling, metadata);
-        let fields: u64 = shape.elements.iter().map(|(field, count)| self.fields(field, count)).sum();
+        let fields: u64 =
+            shape.elements.iter().map(|(field, count)| self.fields(field, count)).sum();
         let usage = self.averaged(object + table.fixed, table.entries + fields, shape.count);
         (Encoding::Hashtable, usage + self.expiry_index(shape, filling, expiry))
     }
@@ -73,8 +95,19 @@ impl<L: Ledger> Pricer<'_, L> {
         let name = match self.release.field {
             FieldLayout::TwoStrings => self.sds("field", field.name, count),
             FieldLayout::Mstr => {
-                let header = if field.name < 32 { 1 } else if field.name < 1 << 16 { 3 } else { 9 };
-                let fields = Parts { data: field.name, sds: header + 1, structure: 18 * expires, ..Parts::NONE };
+                let header = if field.name < 32 {
+                    1
+                } else if field.name < 1 << 16 {
+                    3
+                } else {
+                    9
+                };
+                let fields = Parts {
+                    data: field.name,
+                    sds: header + 1,
+                    structure: 18 * expires,
+                    ..Parts::NONE
+                };
                 self.blob("field", fields, count)
             }
             FieldLayout::Entry { expiry } => {
@@ -85,7 +118,11 @@ impl<L: Ledger> Pricer<'_, L> {
                 if whole.total() <= 128 {
                     return self.blob("field with value", whole, count);
                 }
-                self.blob("field", expiry + Parts::dict_entry(8) + self.embedded_sds(field.name, 3), count)
+                self.blob(
+                    "field",
+                    expiry + Parts::dict_entry(8) + self.embedded_sds(field.name, 3),
+                    count,
+                )
             }
         };
         name + self.sds("value", field.value, count)
@@ -97,17 +134,28 @@ impl<L: Ledger> Pricer<'_, L> {
         let (real, counted) = match expiry {
             FieldExpiry::Ebuckets { .. } if times.len() > ebuckets::SEGMENT => {
                 // Fields that were packed first leave their listpack in order of expiry.
-                let packed = if let Filling::Converted { packed, .. } = filling { packed as usize } else { 0 };
-                let sorted = shape.items.chunks_exact(3).take(packed).filter(|field| field[2] != Item::Integer(0));
+                let packed = if let Filling::Converted { packed, .. } = filling {
+                    packed as usize
+                } else {
+                    0
+                };
+                let sorted = shape
+                    .items
+                    .chunks_exact(3)
+                    .take(packed)
+                    .filter(|field| field[2] != Item::Integer(0));
                 let mut times = times.clone();
                 let sorted = sorted.count().min(times.len());
                 times[..sorted].sort_unstable();
                 (ebuckets::size(&times, allocator, rax_header) as f64, 0.0)
             }
-            FieldExpiry::Vset if times.len() > 1 => vset::size(times, allocator, rax_header, self.release.table.header()),
+            FieldExpiry::Vset if times.len() > 1 => {
+                vset::size(times, allocator, rax_header, self.release.table.header())
+            }
             _ => return 0,
         };
-        let scaled = |bytes: f64| (bytes * shape.expiring_fields as f64 / times.len() as f64).round() as u64;
+        let scaled =
+            |bytes: f64| (bytes * shape.expiring_fields as f64 / times.len() as f64).round() as u64;
         self.record("index of field TTLs", 1.0, Parts::structure(scaled(real)));
         scaled(counted)
     }

@@ -21,7 +21,8 @@ impl<L: Ledger> Pricer<'_, L> {
         }
         self.allocate("TTL entry", Parts::dict_entry(ENTRY), key.expires.into());
         if self.release.key == KeyLayout::InEntry {
-            let fields = Parts::dict_entry(2 * POINTER) + HEADER_SIZE + self.embedded_sds(key.name_len, 1);
+            let fields =
+                Parts::dict_entry(2 * POINTER) + HEADER_SIZE + self.embedded_sds(key.name_len, 1);
             return self.allocate("dictEntry with key name", fields, 1);
         }
         let (links, counted_links) = match self.release.keyspace.slot_index {
@@ -42,7 +43,8 @@ impl<L: Ledger> Pricer<'_, L> {
             return ROBJ;
         }
         // A long name gets room for an expiry at once, to spare copying it later.
-        let fields = self.key_object(KeyShape { expires: key.expires || key.name_len >= 128, ..key });
+        let fields =
+            self.key_object(KeyShape { expires: key.expires || key.name_len >= 128, ..key });
         let real = self.allocate("robj with key name", fields, 1);
         match self.release.usage.key {
             KeyUsage::Omitted => ROBJ,
@@ -65,23 +67,34 @@ impl<L: Ledger> Pricer<'_, L> {
             text => text.len(),
         };
         let Some(fields) = self.embedded(key, len) else {
-            self.ledger.reason(format_args!("it is too long to share the allocation of its object"));
+            self.ledger
+                .reason(format_args!("it is too long to share the allocation of its object"));
             return (Encoding::Raw, entry + self.object(key) + self.sds("value", len, 1));
         };
-        self.ledger.reason(format_args!("it is short enough to share the allocation of its object"));
+        self.ledger
+            .reason(format_args!("it is short enough to share the allocation of its object"));
         let real = self.allocate("robj with value", fields, 1);
-        (Encoding::Embstr, entry + if self.release.usage.bare_embstr { ROBJ + len + 2 } else { real })
+        (
+            Encoding::Embstr,
+            entry + if self.release.usage.bare_embstr { ROBJ + len + 2 } else { real },
+        )
     }
 
     #[inline(always)]
     fn integer(&mut self, key: KeyShape, number: i64) -> u64 {
         if self.model.shares_integers && (0..10_000).contains(&number) {
-            self.ledger.reason(format_args!("it is an integer below 10,000, whose object all keys share"));
+            self.ledger
+                .reason(format_args!("it is an integer below 10,000, whose object all keys share"));
             return ROBJ;
         }
-        self.ledger.reason(format_args!("it is an integer, which is kept in the pointer of its object"));
+        self.ledger
+            .reason(format_args!("it is an integer, which is kept in the pointer of its object"));
         if self.release.wide_integers_stay_embedded && i32::try_from(number).is_err() {
-            self.allocate("robj with value", Parts::robj(ROBJ) + self.embedded_sds(Item::Integer(number).len(), 3), 1);
+            self.allocate(
+                "robj with value",
+                Parts::robj(ROBJ) + self.embedded_sds(Item::Integer(number).len(), 3),
+                1,
+            );
             return ROBJ;
         }
         self.object(key)
@@ -98,7 +111,9 @@ impl<L: Ledger> Pricer<'_, L> {
                 fields = Parts::robj(ROBJ) + value;
                 len <= 44
             }
-            Embedding::KeyAndValueUpTo41 { counts_expiry } => key.name_len + len + expiry * u64::from(counts_expiry) <= 41,
+            Embedding::KeyAndValueUpTo41 { counts_expiry } => {
+                key.name_len + len + expiry * u64::from(counts_expiry) <= 41
+            }
             Embedding::ObjectUpTo64 => fields.total() <= 64,
             Embedding::ObjectUpTo128 => {
                 // The value starts where the pointer would, and takes at least as much room.

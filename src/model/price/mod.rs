@@ -29,7 +29,11 @@ pub struct KeyShape {
 impl KeyShape {
     #[inline(always)]
     pub fn of(head: &KeyHead, name: &[u8]) -> Self {
-        Self { name_len: name.len() as u64, expires: head.expiry().is_some(), metadata_classes: head.metadata_classes }
+        Self {
+            name_len: name.len() as u64,
+            expires: head.expiry().is_some(),
+            metadata_classes: head.metadata_classes,
+        }
     }
 }
 
@@ -43,7 +47,9 @@ impl Model {
     #[inline(always)]
     pub fn itemize(&self, key: KeyShape, shape: &Shape, ledger: &mut impl Ledger) -> Cost {
         match shape.value_type.key_type() {
-            Type::String => Pricer::new(self, ledger).price(|pricer| pricer.string(key, shape.string)),
+            Type::String => {
+                Pricer::new(self, ledger).price(|pricer| pricer.string(key, shape.string))
+            }
             _ => self.collection(key, shape, ledger),
         }
     }
@@ -125,8 +131,12 @@ impl<'a, L: Ledger> Pricer<'a, L> {
 
     #[inline(always)]
     fn sds_header(&self, len: u64) -> u64 {
-        let (short, medium) = if self.release.early_sds_limits { (252, 65_530) } else { (255, 65_535) };
-        1 + 2 * u64::from(len > 31) + 2 * u64::from(len > short) + 4 * u64::from(len > medium) + 8 * u64::from(len >> 32 > 0)
+        let (short, medium) =
+            if self.release.early_sds_limits { (252, 65_530) } else { (255, 65_535) };
+        1 + 2 * u64::from(len > 31)
+            + 2 * u64::from(len > short)
+            + 4 * u64::from(len > medium)
+            + 8 * u64::from(len >> 32 > 0)
     }
 
     /// An SDS inside another allocation, with a header of at least `header` bytes.
@@ -176,7 +186,9 @@ impl<'a, L: Ledger> Pricer<'a, L> {
 
     /// A listpack, or a ziplist before those, that the loader builds from elements.
     fn built_container(&mut self, object: u64, items: &[Item]) -> Priced {
-        self.ledger.reason(format_args!("the dump has a table, but it fits the compact encoding, so the loader packs it"));
+        self.ledger.reason(format_args!(
+            "the dump has a table, but it fits the compact encoding, so the loader packs it"
+        ));
         let scores = self.release.score_text;
         match self.release.listpacks {
             true => self.container(object, Encoding::Listpack, packed::listpack(items, scores)),
@@ -193,13 +205,19 @@ impl<'a, L: Ledger> Pricer<'a, L> {
     fn packs(&mut self, shape: &Shape, setting: &str, entries: u64, longest: u64) -> bool {
         let (count, largest) = (shape.count, shape.largest.unwrap_or(0));
         if count > entries {
-            self.ledger.reason(format_args!("it has {count} elements, over {setting}-entries ({entries})"));
+            self.ledger.reason(format_args!(
+                "it has {count} elements, over {setting}-entries ({entries})"
+            ));
         } else if largest > longest {
-            self.ledger.reason(format_args!("it has an element of {largest} bytes, over {setting}-value ({longest})"));
+            self.ledger.reason(format_args!(
+                "it has an element of {largest} bytes, over {setting}-value ({longest})"
+            ));
         } else if self.model.reloads {
             return true;
         } else {
-            self.ledger.reason(format_args!("it was once over a limit, or the writer had lower ones; a reload would pack it"));
+            self.ledger.reason(format_args!(
+                "it was once over a limit, or the writer had lower ones; a reload would pack it"
+            ));
         }
         false
     }
@@ -215,7 +233,11 @@ impl<'a, L: Ledger> Pricer<'a, L> {
     /// Records a radix tree, and returns what it really takes.
     fn rax(&mut self, what: &'static str, tree: Rax) -> u64 {
         let header = self.padded(Parts::structure(self.release.stream.rax_header));
-        let nodes = Parts { structure: tree.requested, padding: tree.allocated - tree.requested, ..Parts::NONE };
+        let nodes = Parts {
+            structure: tree.requested,
+            padding: tree.allocated - tree.requested,
+            ..Parts::NONE
+        };
         self.record(what, (1 + tree.nodes) as f64, header + nodes)
     }
 }

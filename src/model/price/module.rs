@@ -14,16 +14,21 @@ impl<L: Ledger> Pricer<'_, L> {
     pub(super) fn module(&mut self, module: &ModuleShape) -> u64 {
         self.structs("module value", MODULE_VALUE, 1);
         let Some(set) = &module.vector_set else {
-            self.ledger.reason(format_args!("its module decides; the size is only that of the serialized value"));
+            self.ledger.reason(format_args!(
+                "its module decides; the size is only that of the serialized value"
+            ));
             return self.record("serialized value (estimate)", 1.0, Parts::data(module.serialized));
         };
-        self.ledger.reason(format_args!("a vector set is a graph; the size is estimated from its nodes and links"));
+        self.ledger.reason(format_args!(
+            "a vector set is a graph; the size is estimated from its nodes and links"
+        ));
         self.vector_set(set)
     }
 
     fn vector_set(&mut self, set: &VectorSet) -> u64 {
         let count = set.names.total();
-        let mut usage = self.structs("vector index", INDEX, 1) + set.projection + set.vector * count;
+        let mut usage =
+            self.structs("vector index", INDEX, 1) + set.projection + set.vector * count;
         if set.projection > 0 {
             self.allocate("projection matrix", Parts::data(set.projection), 1);
         }
@@ -34,7 +39,11 @@ impl<L: Ledger> Pricer<'_, L> {
                 + self.structs("links", 8 * set.links, (levels.len - 1) * count);
         }
         usage += self.structs("element", 16, count);
-        self.record("radix tree of names (estimate)", 1.0, Parts::structure(NAME_TREE_PER_ELEMENT * count));
+        self.record(
+            "radix tree of names (estimate)",
+            1.0,
+            Parts::structure(NAME_TREE_PER_ELEMENT * count),
+        );
         for (element, count) in set.names.iter() {
             for (what, len) in [("element name", element.name), ("attributes", element.value)] {
                 if len > 0 {

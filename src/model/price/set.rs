@@ -22,18 +22,34 @@ impl<L: Ledger> Pricer<'_, L> {
         }
 
         let may_be_intset = count <= limits.intset_entries;
-        if may_be_intset && self.model.reloads && let Some(len) = packed::intset(&shape.items) {
-            self.ledger.reason(format_args!("the dump has a table, but of few enough integers, so the loader packs it"));
+        if may_be_intset
+            && self.model.reloads
+            && let Some(len) = packed::intset(&shape.items)
+        {
+            self.ledger.reason(format_args!(
+                "the dump has a table, but of few enough integers, so the loader packs it"
+            ));
             return self.container(object, Encoding::Intset, len);
         }
         // The loader starts every small set as an intset, and converts it at the first text.
-        let integers = shape.items.iter().take_while(|item| may_be_intset && matches!(item, Item::Integer(_)));
+        let integers =
+            shape.items.iter().take_while(|item| may_be_intset && matches!(item, Item::Integer(_)));
         let integers = &shape.items[..integers.count()];
         if !self.release.small_listpacks {
             let entries = limits.intset_entries;
-            self.ledger.reason(format_args!("it has text, or has had more integers than set-max-intset-entries ({entries})"));
-            let converted = Filling::Converted { packed: integers.len() as u64, misfit_first: false, requested: Some(count) };
-            return self.set_table(object, shape, if may_be_intset { converted } else { Filling::Presized });
+            self.ledger.reason(format_args!(
+                "it has text, or has had more integers than set-max-intset-entries ({entries})"
+            ));
+            let converted = Filling::Converted {
+                packed: integers.len() as u64,
+                misfit_first: false,
+                requested: Some(count),
+            };
+            return self.set_table(
+                object,
+                shape,
+                if may_be_intset { converted } else { Filling::Presized },
+            );
         }
         if !self.packs(shape, "set-max-listpack", limits.set_entries, limits.set_value) {
             return self.set_table(object, shape, Filling::Presized);
@@ -47,7 +63,8 @@ impl<L: Ledger> Pricer<'_, L> {
         let scores = self.release.score_text;
         let widest = integers.iter().map(|item| listpack_entry(*item, scores)).max().unwrap_or(0);
         let class = |bytes| self.model.allocator.size_class(bytes);
-        let padding = class(EMPTY_LISTPACK + widest * integers.len() as u64).saturating_sub(class(packed::listpack(all, scores)));
+        let padding = class(EMPTY_LISTPACK + widest * integers.len() as u64)
+            .saturating_sub(class(packed::listpack(all, scores)));
         if padding > 0 {
             self.record("unused reserve of the container", 0.0, Parts { padding, ..Parts::NONE });
         }
@@ -56,7 +73,14 @@ impl<L: Ledger> Pricer<'_, L> {
 
     fn set_table(&mut self, object: u64, shape: &Shape, filling: Filling) -> Priced {
         let table = self.table(Type::Set, shape.count, filling, 0);
-        let members: u64 = shape.elements.iter().map(|(member, count)| self.sds("member", member.name, count)).sum();
-        (Encoding::Hashtable, self.averaged(object + table.fixed, table.entries + members, shape.count))
+        let members: u64 = shape
+            .elements
+            .iter()
+            .map(|(member, count)| self.sds("member", member.name, count))
+            .sum();
+        (
+            Encoding::Hashtable,
+            self.averaged(object + table.fixed, table.entries + members, shape.count),
+        )
     }
 }

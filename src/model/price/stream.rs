@@ -77,7 +77,11 @@ impl<L: Ledger> Pricer<'_, L> {
             return 0;
         }
         self.structs("list of groups", LIST, distinct.keys);
-        self.structs("list node", LIST_NODE, stream.groups.iter().map(|group| group.pending.keys).sum());
+        self.structs(
+            "list node",
+            LIST_NODE,
+            stream.groups.iter().map(|group| group.pending.keys).sum(),
+        );
         self.tracked_tree("radix tree of pending entries", distinct)
     }
 
@@ -86,9 +90,18 @@ impl<L: Ledger> Pricer<'_, L> {
             return 0;
         }
         let tree = self.rax("radix tree of names", stream.producer_names);
-        let mut usage = if self.release.usage.stream == (StreamUsage::Tracked { producer_tree: true }) { tree } else { 0 };
+        let mut usage =
+            if self.release.usage.stream == (StreamUsage::Tracked { producer_tree: true }) {
+                tree
+            } else {
+                0
+            };
         // The database keeps a copy of the name of each stream that has producers.
-        self.allocate("idempotency registry entry", Parts::robj(16) + self.embedded_sds(key.name_len, 3), 1);
+        self.allocate(
+            "idempotency registry entry",
+            Parts::robj(16) + self.embedded_sds(key.name_len, 3),
+            1,
+        );
         for ids in &stream.producers {
             usage += self.structs("producer", 24, 1);
             let table = Dict::grown(ids.len() as u64);

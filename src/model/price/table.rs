@@ -14,7 +14,11 @@ pub(super) enum Filling {
     Grown,
     /// The first `packed` elements went into a compact encoding, until the next did not fit.
     /// That one came before or after the request to grow, which was for `requested` elements.
-    Converted { packed: u64, misfit_first: bool, requested: Option<u64> },
+    Converted {
+        packed: u64,
+        misfit_first: bool,
+        requested: Option<u64>,
+    },
 }
 
 /// What `MEMORY USAGE` counts for a table, apart from the elements and for them.
@@ -25,7 +29,13 @@ pub(super) struct TableUsage {
 
 impl<L: Ledger> Pricer<'_, L> {
     /// `expiry_metadata` is extra header that `MEMORY USAGE` does not count.
-    pub(super) fn table(&mut self, owner: Type, count: u64, filling: Filling, expiry_metadata: u64) -> TableUsage {
+    pub(super) fn table(
+        &mut self,
+        owner: Type,
+        count: u64,
+        filling: Filling,
+        expiry_metadata: u64,
+    ) -> TableUsage {
         match self.release.table {
             Table::Dict { header, metadata, bare_sets, all_bare } => {
                 let metadata = if owner == Type::Zset { 0 } else { metadata } + expiry_metadata;
@@ -33,20 +43,39 @@ impl<L: Ledger> Pricer<'_, L> {
                 let dict = self.replay(count, filling);
                 let buckets = self.buckets(dict::BUCKET, dict.buckets, dict.old_buckets());
                 let real = match all_bare || bare_sets && owner == Type::Set {
-                    true => self.expect("chained dictEntry", Parts::dict_entry(dict::BARE_ENTRY), dict.chained_entries()),
-                    false => self.allocate("element dictEntry", Parts::dict_entry(dict::ENTRY), count),
+                    true => self.expect(
+                        "chained dictEntry",
+                        Parts::dict_entry(dict::BARE_ENTRY),
+                        dict.chained_entries(),
+                    ),
+                    false => {
+                        self.allocate("element dictEntry", Parts::dict_entry(dict::ENTRY), count)
+                    }
                 };
                 let as_real = self.release.usage.real_set_entries && owner == Type::Set;
-                TableUsage { fixed: header + buckets, entries: if as_real { real } else { dict::ENTRY * count } }
+                TableUsage {
+                    fixed: header + buckets,
+                    entries: if as_real { real } else { dict::ENTRY * count },
+                }
             }
             Table::Hashtable { header, hash_metadata } => {
-                let header = self.structs("hashtable", header + if owner == Type::Hash { hash_metadata } else { 0 }, 1);
+                let header = self.structs(
+                    "hashtable",
+                    header + if owner == Type::Hash { hash_metadata } else { 0 },
+                    1,
+                );
                 let table = match filling {
-                    Filling::Converted { packed, requested, .. } => Hashtable::grown(packed.max(requested.unwrap_or(0)), count),
+                    Filling::Converted { packed, requested, .. } => {
+                        Hashtable::grown(packed.max(requested.unwrap_or(0)), count)
+                    }
                     _ => Hashtable::presized(count),
                 };
                 let buckets = self.buckets(hashtable::BUCKET, table.buckets, table.old_buckets);
-                let overflow = self.expect("overflow bucket", Parts::dict_entry(hashtable::BUCKET), table.overflow_buckets());
+                let overflow = self.expect(
+                    "overflow bucket",
+                    Parts::dict_entry(hashtable::BUCKET),
+                    table.overflow_buckets(),
+                );
                 TableUsage { fixed: header + buckets + overflow, entries: 0 }
             }
         }
@@ -69,7 +98,9 @@ impl<L: Ledger> Pricer<'_, L> {
                 let presized = self.release.presizing.converted_hashes || !misfit_first;
                 let dict = if presized { Dict::presized(packed) } else { Dict::grown(packed) };
                 let dict = dict.insert(misfit_first.into());
-                requested.map_or(dict, |size| dict.expand(size)).insert(count - packed - u64::from(misfit_first))
+                requested
+                    .map_or(dict, |size| dict.expand(size))
+                    .insert(count - packed - u64::from(misfit_first))
             }
         }
     }

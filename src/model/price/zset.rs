@@ -16,11 +16,20 @@ impl<L: Ledger> Pricer<'_, L> {
         let (limits, presizing) = (&self.model.limits, self.release.presizing);
         let presized = match shape.value_type.packed() {
             // Only the count of a packed container is checked on load.
-            Some(packed) if !self.model.reloads || self.packs(shape, "zset-max-listpack", limits.zset_entries, u64::MAX) => {
+            Some(packed)
+                if !self.model.reloads
+                    || self.packs(shape, "zset-max-listpack", limits.zset_entries, u64::MAX) =>
+            {
                 return self.kept_container(object, packed.container, shape);
             }
             Some(_) => presizing.converted_zsets,
-            None if self.packs(shape, "zset-max-listpack", limits.zset_entries, limits.zset_value) => {
+            None if self.packs(
+                shape,
+                "zset-max-listpack",
+                limits.zset_entries,
+                limits.zset_value,
+            ) =>
+            {
                 return self.built_container(object, &shape.items);
             }
             None => presizing.hashes_and_zsets,
@@ -30,7 +39,8 @@ impl<L: Ledger> Pricer<'_, L> {
 
     fn skiplist(&mut self, object: u64, shape: &Shape, filling: Filling) -> Priced {
         let layout = self.release.skiplist;
-        let mut headers = self.structs("zset", ZSET, 1) + self.structs("skiplist", layout.header, 1);
+        let mut headers =
+            self.structs("zset", ZSET, 1) + self.structs("skiplist", layout.header, 1);
         if layout.head > 0 {
             headers += self.allocate("skiplist head", Parts::structure(layout.head), 1);
         }
@@ -43,7 +53,11 @@ impl<L: Ledger> Pricer<'_, L> {
         let mut sum = table.entries;
         for (member, count) in shape.elements.iter() {
             sum += match layout.embeds_members {
-                true => self.nodes("skiplist node with member", node + self.embedded_sds(member.name, 1), count),
+                true => self.nodes(
+                    "skiplist node with member",
+                    node + self.embedded_sds(member.name, 1),
+                    count,
+                ),
                 false => self.sds("member", member.name, count),
             };
         }
@@ -57,7 +71,8 @@ impl<L: Ledger> Pricer<'_, L> {
     fn nodes(&mut self, what: &'static str, fields: Parts, count: u64) -> u64 {
         let (mut mean, mut probability) = (0.0, 0.75);
         for height in 1..=TALLEST {
-            mean += probability * self.model.allocator.size_class(fields.total() + LEVEL * height) as f64;
+            mean += probability
+                * self.model.allocator.size_class(fields.total() + LEVEL * height) as f64;
             probability /= 4.0;
         }
         let parts = fields.map(|bytes| bytes * count) + Parts::structure(LEVEL * count * 4 / 3);

@@ -38,7 +38,9 @@ impl ArrayShape {
                 (slice.last, slice.count) = (index, slice.count + 1);
             }
             open => {
-                self.blocks += u64::from(open.is_none_or(|slice| slice.last >> BLOCK_BITS != index >> BLOCK_BITS));
+                self.blocks += u64::from(
+                    open.is_none_or(|slice| slice.last >> BLOCK_BITS != index >> BLOCK_BITS),
+                );
                 self.end();
                 self.open = Some(Slice { first: index, last: index, count: 1 });
                 self.highest_slice = index >> SLICE_BITS;

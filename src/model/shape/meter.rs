@@ -7,7 +7,8 @@ use crate::model::release::ScoreText;
 use crate::model::structures::packed::{EMPTY_LISTPACK, listpack_entry};
 use crate::model::{Allocator, Limits};
 use crate::rdb::{
-    self, Container, Layout, ModuleId, ModuleItem, Packed, Result, Source, StreamPart, Text, Type, ValueType, Visitor,
+    self, Container, Layout, ModuleId, ModuleItem, Packed, Result, Source, StreamPart, Text, Type,
+    ValueType, Visitor,
 };
 
 /// More field expiries than this are not replayed: the index is scaled up from these.
@@ -88,6 +89,11 @@ impl Meter {
         Ok(&self.shape)
     }
 
+    /// The value that was measured last.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
     fn collection(&mut self, value_type: ValueType, source: &mut impl Source) -> Result<()> {
         let shape = &mut self.shape;
         (shape.count, shape.largest, shape.expiring_fields) = (0, Some(0), 0);
@@ -112,7 +118,10 @@ impl Meter {
             _ => {}
         }
         let tallied = shape.elements.iter().map(|(element, _)| element.name.max(element.value));
-        shape.largest = shape.largest.max(tallied.max()).filter(|_| !self.skipped && value_type != ValueType::Module);
+        shape.largest = shape
+            .largest
+            .max(tallied.max())
+            .filter(|_| !self.skipped && value_type != ValueType::Module);
         Ok(())
     }
 
@@ -171,17 +180,23 @@ impl Meter {
     }
 
     fn relists(&self, packed: Packed) -> bool {
-        self.needs.relist_ziplists && matches!(packed.container, Container::Ziplist | Container::Zipmap)
+        self.needs.relist_ziplists
+            && matches!(packed.container, Container::Ziplist | Container::Zipmap)
     }
 
     /// Opens a container if it `must`, or for its longest element. Returns the elements, if opened.
     #[inline(always)]
-    fn glance<S: Source>(&mut self, packed: Packed, text: &mut Text<'_, S>, must: bool) -> Result<Option<u64>> {
+    fn glance<S: Source>(
+        &mut self,
+        packed: Packed,
+        text: &mut Text<'_, S>,
+        must: bool,
+    ) -> Result<Option<u64>> {
         if !(must || self.needs.largest || self.needs.verify) {
             self.skipped = true;
             return Ok(None);
         }
-        let mut longest = Longest { len: 0, scratch: Vec::new() };
+        let mut longest = Longest::default();
         let count = rdb::unpack(packed, text, &mut self.scratch, &mut longest)?;
         self.shape.largest = self.shape.largest.max(Some(longest.len));
         Ok(Some(count))
@@ -196,7 +211,8 @@ impl Meter {
             node.relisted = Some(relist.len);
         } else {
             let stated = rdb::packed_count(packed, text)?;
-            self.shape.count += self.glance(packed, text, stated.is_none())?.or(stated).unwrap_or(0);
+            self.shape.count +=
+                self.glance(packed, text, stated.is_none())?.or(stated).unwrap_or(0);
         }
         self.shape.nodes.add(node, 1);
         Ok(())
@@ -207,7 +223,11 @@ impl Meter {
         self.nodes_around = (before + 1, from_here.saturating_sub(1));
         let depth = self.needs.list_compress_depth;
         let inner = depth > 0 && before >= depth && from_here > depth;
-        Node { len: text.len(), compressed: text.compressed_len().filter(|_| inner), ..Node::default() }
+        Node {
+            len: text.len(),
+            compressed: text.compressed_len().filter(|_| inner),
+            ..Node::default()
+        }
     }
 }
 
@@ -227,7 +247,8 @@ impl Visitor for Meter {
 
     fn count(&mut self, count: u64) {
         self.nodes_around = (0, count);
-        let may_become_compact = matches!(self.shape.value_type.key_type(), Type::Set | Type::Hash | Type::Zset);
+        let may_become_compact =
+            matches!(self.shape.value_type.key_type(), Type::Set | Type::Hash | Type::Zset);
         self.in_order = may_become_compact && count <= self.needs.in_order_up_to;
     }
 
@@ -336,15 +357,10 @@ impl Visitor for Meter {
     }
 }
 
-/// Walks a value again for the longest element, which a meter leaves packed unless it is asked.
-pub fn largest_element(value_type: ValueType, source: &mut impl Source) -> Result<u64> {
-    let mut longest = Longest { len: 0, scratch: Vec::new() };
-    rdb::walk(value_type, source, &mut longest)?;
-    Ok(longest.len)
-}
-
-struct Longest {
-    len: u64,
+/// Finds the longest element, which a meter leaves packed unless it is asked.
+#[derive(Default)]
+pub struct Longest {
+    pub len: u64,
     scratch: Vec<u8>,
 }
 

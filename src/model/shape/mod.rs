@@ -7,7 +7,7 @@ mod stream;
 mod tally;
 
 pub use array::ArrayShape;
-pub use meter::{Meter, Needs, largest_element};
+pub use meter::{Longest, Meter, Needs};
 pub use module::{ModuleShape, VectorSet};
 pub use stream::{Group, StreamShape};
 pub use tally::Tally;
@@ -88,7 +88,11 @@ impl Shape {
     /// A loader passes over a list, set, hash or sorted set without elements.
     #[inline(always)]
     pub fn is_dropped_on_load(&self) -> bool {
-        self.count == 0 && matches!(self.value_type.key_type(), Type::List | Type::Set | Type::Hash | Type::Zset)
+        self.count == 0
+            && matches!(
+                self.value_type.key_type(),
+                Type::List | Type::Set | Type::Hash | Type::Zset
+            )
     }
 
     /// The time at which the first field of a hash expires.

@@ -18,7 +18,11 @@ impl Default for ModuleShape {
 
 impl ModuleShape {
     pub(super) fn begin(&mut self, id: ModuleId) {
-        *self = Self { id, serialized: 0, vector_set: (id.name() == *b"vectorset").then(VectorSet::default) };
+        *self = Self {
+            id,
+            serialized: 0,
+            vector_set: (id.name() == *b"vectorset").then(VectorSet::default),
+        };
     }
 
     pub(super) fn item(&mut self, item: ModuleItem) {

@@ -78,7 +78,11 @@ impl StreamShape {
 
     pub(super) fn end(&mut self) {
         self.end_group();
-        let names = if self.group_names.nodes == 0 { &mut self.group_names } else { &mut self.producer_names };
+        let names = if self.group_names.nodes == 0 {
+            &mut self.group_names
+        } else {
+            &mut self.producer_names
+        };
         *names = self.outer_names.finish();
         if let Some(mut all) = self.all_pending.take() {
             all.sort_unstable();
@@ -91,7 +95,8 @@ impl StreamShape {
     /// The ids read last are those of the newest consumer or, before any, of its group.
     fn end_ids(&mut self) {
         let Some(group) = self.groups.last_mut() else { return };
-        *group.consumers.last_mut().map_or(&mut group.pending, |(_, owned)| owned) = self.ids.finish();
+        *group.consumers.last_mut().map_or(&mut group.pending, |(_, owned)| owned) =
+            self.ids.finish();
     }
 
     fn end_group(&mut self) {

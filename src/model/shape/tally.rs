@@ -18,7 +18,8 @@ const FEW: usize = 16;
 impl Counted for Element {
     #[inline(always)]
     fn common_index(self) -> Option<usize> {
-        (self.name < 128 && self.value < 512 && !self.expires).then(|| (self.value * 128 + self.name) as usize)
+        (self.name < 128 && self.value < 512 && !self.expires)
+            .then(|| (self.value * 128 + self.name) as usize)
     }
 }
 

@@ -51,8 +51,14 @@ impl Dict {
             return self;
         }
         if self.entries > 0 {
-            let steps = (self.entries as f64 - collisions(self.entries, self.buckets)).round() as u64;
-            self.rehash = Some(Rehash { old_buckets: self.buckets, old_entries: self.entries, steps, steps_left: steps });
+            let steps =
+                (self.entries as f64 - collisions(self.entries, self.buckets)).round() as u64;
+            self.rehash = Some(Rehash {
+                old_buckets: self.buckets,
+                old_entries: self.entries,
+                steps,
+                steps_left: steps,
+            });
         }
         Self { buckets, ..self }
     }
@@ -90,7 +96,8 @@ impl Dict {
     /// The expected number of [`BARE_ENTRY`] allocations.
     pub fn chained_entries(&self) -> f64 {
         let unmoved = self.rehash.map_or(0.0, |rehash| {
-            let crowding = collisions(rehash.old_entries, rehash.old_buckets) - collisions(rehash.old_entries, self.buckets);
+            let crowding = collisions(rehash.old_entries, rehash.old_buckets)
+                - collisions(rehash.old_entries, self.buckets);
             crowding * rehash.steps_left as f64 / rehash.steps as f64
         });
         collisions(self.entries, self.buckets) + unmoved

@@ -23,7 +23,8 @@ pub fn size(times: &[i64], allocator: Allocator, rax_header: u64) -> u64 {
     let mut bytes = allocator.size_class(rax_header + 8);
     for (start, items) in &buckets {
         tree.insert(&start.to_be_bytes()[2..]);
-        bytes += allocator.size_class(16) + allocator.size_class(24) * ((items.len() - 1) / SEGMENT) as u64;
+        bytes += allocator.size_class(16)
+            + allocator.size_class(24) * ((items.len() - 1) / SEGMENT) as u64;
     }
     bytes + tree.finish().allocated
 }
@@ -48,7 +49,10 @@ fn insert(buckets: &mut BTreeMap<i64, Vec<i64>>, time: i64) {
         items.push(time);
     }
     // A full bucket of one time moves up to that time, and leaves earlier ones to a new bucket.
-    if time <= only && start != only && let Some(items) = buckets.remove(&start) {
+    if time <= only
+        && start != only
+        && let Some(items) = buckets.remove(&start)
+    {
         buckets.insert(only, items);
     }
     if time != only {

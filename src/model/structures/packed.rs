@@ -24,7 +24,14 @@ pub fn listpack_entry(item: Item, scores: ScoreText) -> u64 {
             _ => 10,
         },
         Item::Text(len) => {
-            let entry = len + if len < 64 { 1 } else if len < 4096 { 2 } else { 5 };
+            let entry = len
+                + if len < 64 {
+                    1
+                } else if len < 4096 {
+                    2
+                } else {
+                    5
+                };
             entry + u64::from(entry.ilog2() / 7 + 1)
         }
     }
@@ -49,7 +56,15 @@ fn ziplist_body(item: Item, scores: ScoreText) -> u64 {
         Item::Integer(0..=12) => 1,
         Item::Integer(number) if bits(number) <= 32 => 1 + u64::from(bits(number).div_ceil(8)),
         Item::Integer(_) => 9,
-        Item::Text(len) => len + if len < 64 { 1 } else if len < 16_384 { 2 } else { 5 },
+        Item::Text(len) => {
+            len + if len < 64 {
+                1
+            } else if len < 16_384 {
+                2
+            } else {
+                5
+            }
+        }
     }
 }
 

@@ -30,7 +30,8 @@ pub fn as_item(score: f64, style: ScoreText) -> Item {
         (true, true) => digits + exponent,
         (true, false) => (leading + 1).max(1) + 1 - exponent,
         (false, _) => {
-            let exponent_digits = exponent_digits.max(leading.unsigned_abs().max(1).ilog10() as i32 + 1);
+            let exponent_digits =
+                exponent_digits.max(leading.unsigned_abs().max(1).ilog10() as i32 + 1);
             digits + i32::from(digits > 1) + "e+".len() as i32 + exponent_digits
         }
     };
@@ -61,7 +62,8 @@ fn grisu_digits(score: f64) -> (i32, i32) {
 
     let powers = (-348..).step_by(8).skip_while(|power| *power < -(exponent + 100) * 3 / 10 - 8);
     let scales = powers.map(|power| (power, power_of_ten(power)));
-    let (power, (factor, scale)) = { scales }.find(|(_, (_, scale))| exponent + scale + 64 >= -60).unwrap_or_default();
+    let (power, (factor, scale)) =
+        { scales }.find(|(_, (_, scale))| exponent + scale + 64 >= -60).unwrap_or_default();
     let scaled = |bound: u64| (u128::from(bound << shift) * u128::from(factor) + (1 << 63)) >> 64;
     let (mut high, mut width) = (scaled(high) - 1, scaled(high) - scaled(low) - 2);
 
@@ -124,7 +126,12 @@ mod tests {
 
     #[test]
     fn scores_print_as_with_printf() {
-        let cases = [(0.1, "0.10000000000000001"), (1e18, "1e+18"), (1e-5, "1.0000000000000001e-05"), (2.5, "2.5")];
+        let cases = [
+            (0.1, "0.10000000000000001"),
+            (1e18, "1e+18"),
+            (1e-5, "1.0000000000000001e-05"),
+            (2.5, "2.5"),
+        ];
         assert_printed(ScoreText::Printf { whole_bits: 52 }, &cases);
     }
 

@@ -26,7 +26,8 @@ pub fn size(times: &[i64], allocator: Allocator, rax_header: u64, table_header: 
         }
         count => {
             let table = Hashtable::grown(1, count);
-            let buckets = (table.buckets + table.old_buckets.unwrap_or(0)) as f64 + table.overflow_buckets();
+            let buckets =
+                (table.buckets + table.old_buckets.unwrap_or(0)) as f64 + table.overflow_buckets();
             let buckets = buckets * BUCKET as f64;
             (allocator.size_class(table_header) as f64 + buckets, table_header as f64 + buckets)
         }
@@ -75,7 +76,9 @@ fn insert(windows: &mut BTreeMap<i64, Vec<i64>>, time: i64) {
     let cut = if narrow(FULL_VECTOR - 1) < end {
         Some(FULL_VECTOR)
     } else {
-        (1..FULL_VECTOR).filter(|&at| narrow(at - 1) != narrow(at)).min_by_key(|at| at.abs_diff(FULL_VECTOR / 2))
+        (1..FULL_VECTOR)
+            .filter(|&at| narrow(at - 1) != narrow(at))
+            .min_by_key(|at| at.abs_diff(FULL_VECTOR / 2))
     };
     let Some(cut) = cut else { return fields.push(time) };
     let lower_end = narrow(cut - 1);

@@ -63,8 +63,12 @@ fn encoding(input: &[u8]) -> Parsed<'_, Option<Form>> {
         0x80..=0xbf => Ok((input, text(u32::from(first & 0x3f)))),
         0x00..=0x7f => Ok((input, integer(first.into()))),
         // The shifts extend the sign of 13 bits.
-        0xc0..=0xdf => le_u8.map(|low| integer((i16::from_be_bytes([first, low]) << 3 >> 3).into())).parse(input),
-        0xe0..=0xef => le_u8.map(|low| text(u16::from_be_bytes([first & 0x0f, low]).into())).parse(input),
+        0xc0..=0xdf => le_u8
+            .map(|low| integer((i16::from_be_bytes([first, low]) << 3 >> 3).into()))
+            .parse(input),
+        0xe0..=0xef => {
+            le_u8.map(|low| text(u16::from_be_bytes([first & 0x0f, low]).into())).parse(input)
+        }
         0xf0 => le_u32.map(text).parse(input),
         0xf1 => le_i16.map(i64::from).map(integer).parse(input),
         0xf2 => le_i24.map(i64::from).map(integer).parse(input),

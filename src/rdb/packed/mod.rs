@@ -107,17 +107,35 @@ pub fn unpack<S: Source, V: Visitor>(
     })
 }
 
-fn container<S: Source, V: Visitor>(packed: Packed, source: &mut S, len: u64, visitor: &mut V) -> Result<u64> {
+fn container<S: Source, V: Visitor>(
+    packed: Packed,
+    source: &mut S,
+    len: u64,
+    visitor: &mut V,
+) -> Result<u64> {
     match packed.container {
-        Container::Listpack => elements::<S, V, listpack::Listpack>(packed.layout, source, len, visitor),
-        Container::Ziplist => elements::<S, V, ziplist::Ziplist>(packed.layout, source, len, visitor),
-        Container::Intset => elements::<S, V, intset::Intset>(Layout::Members, source, len, visitor),
-        Container::Zipmap => elements::<S, V, zipmap::Zipmap>(Layout::FieldsAndValues, source, len, visitor),
+        Container::Listpack => {
+            elements::<S, V, listpack::Listpack>(packed.layout, source, len, visitor)
+        }
+        Container::Ziplist => {
+            elements::<S, V, ziplist::Ziplist>(packed.layout, source, len, visitor)
+        }
+        Container::Intset => {
+            elements::<S, V, intset::Intset>(Layout::Members, source, len, visitor)
+        }
+        Container::Zipmap => {
+            elements::<S, V, zipmap::Zipmap>(Layout::FieldsAndValues, source, len, visitor)
+        }
     }
 }
 
 #[inline(always)]
-fn elements<S: Source, V: Visitor, E: Entries>(layout: Layout, source: &mut S, len: u64, visitor: &mut V) -> Result<u64> {
+fn elements<S: Source, V: Visitor, E: Entries>(
+    layout: Layout,
+    source: &mut S,
+    len: u64,
+    visitor: &mut V,
+) -> Result<u64> {
     let (entries, stated) = E::open(source, len)?;
     let mut reader = Reader { source, entries, read: 0 };
     let mut count = 0;
@@ -136,7 +154,8 @@ fn elements<S: Source, V: Visitor, E: Entries>(layout: Layout, source: &mut S, l
         Layout::FieldsAndValues | Layout::FieldsValuesAndExpiries => {
             while reader.next(|text| visitor.field(text))?.is_some() {
                 reader.expect(|text| visitor.value(text))?;
-                let expiry = if layout == Layout::FieldsAndValues { 0 } else { reader.integer()? };
+                let expiry =
+                    if layout == Layout::FieldsAndValues { 0 } else { reader.integer()? };
                 visitor.end_field((expiry != 0).then_some(expiry))?;
                 count += 1;
             }
@@ -144,7 +163,9 @@ fn elements<S: Source, V: Visitor, E: Entries>(layout: Layout, source: &mut S, l
         Layout::StreamNode(first) => count = stream_node::entries(first, &mut reader, visitor)?,
     }
     if stated.is_some_and(|stated| stated != reader.read) {
-        return Err(Fault::damaged("a packed container does not have its stated number of entries"));
+        return Err(Fault::damaged(
+            "a packed container does not have its stated number of entries",
+        ));
     }
     if !source.ready().is_empty() || source.refill()? {
         return Err(wrong_size());

@@ -1,0 +1,74 @@
+//! Each format, written once for all reports.
+
+mod csv;
+mod destination;
+mod json;
+mod lines;
+pub mod name;
+mod table;
+mod time;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+pub use destination::Destination;
+pub use name::Escape;
+
+use crate::report::{Document, Rows};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Aligned text with human units
+    #[value(alias = "text")]
+    Table,
+    Csv,
+    Json,
+    /// One JSON object a line
+    #[value(alias = "ndjson")]
+    Jsonl,
+}
+
+impl Format {
+    /// The formats that any [`Rows`] can take. The first is for files and pipes.
+    pub const OF_ROWS: &[Self] = &[Self::Csv, Self::Table, Self::Json, Self::Jsonl];
+    /// The same for any [`Document`].
+    pub const OF_DOCUMENTS: &[Self] = &[Self::Table, Self::Json];
+
+    pub fn of_file(path: &Path) -> Option<Self> {
+        clap::ValueEnum::from_str(path.extension()?.to_str()?, true).ok()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    pub format: Format,
+    pub escape: Escape,
+    /// The columns of the terminal, if that is where a table goes.
+    pub width: Option<usize>,
+    pub bold_headings: bool,
+    pub threads: usize,
+}
+
+pub fn write_rows(
+    rows: &impl Rows,
+    style: &Style,
+    out: &mut (impl Write + Send),
+) -> io::Result<()> {
+    match style.format {
+        Format::Table => table::write(rows, style, out),
+        Format::Csv => lines::write(rows, &csv::Csv(style.escape), style.threads, out),
+        Format::Json => {
+            lines::write(rows, &json::Objects::new(rows.columns(), true), style.threads, out)
+        }
+        Format::Jsonl => {
+            lines::write(rows, &json::Objects::new(rows.columns(), false), style.threads, out)
+        }
+    }
+}
+
+pub fn write_document(document: &Document, style: &Style, out: &mut impl Write) -> io::Result<()> {
+    match style.format {
+        Format::Json => json::write_document(document, out),
+        _ => table::write_document(document, style, out),
+    }
+}

@@ -1,0 +1,13 @@
+//! One module for each question. A report is a [`Fold`](crate::scan::Fold) that ends as typed
+//! [`Rows`] or a [`Document`]; it knows nothing of output formats.
+
+pub mod census;
+mod document;
+pub mod explain;
+pub mod human;
+pub mod keys;
+mod rows;
+pub mod summary;
+
+pub use document::{Body, Document, Facts};
+pub use rows::{Cell, Column, Kind, Marked, Rows, Table, Value};
