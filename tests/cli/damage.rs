@@ -164,7 +164,6 @@ fn a_container_that_contradicts_itself_is_refused() {
     let cases = [
         (Kind::HashListpack, patched(packed::listpack(&entries), 6, &[0xf0, 255, 255, 255, 127])),
         (Kind::HashListpack, patched(packed::listpack(&entries), 6, &[0xf7])),
-        (Kind::HashListpack, packed::listpack(&["field without a value"])),
         (Kind::HashZiplist, patched(packed::ziplist(&entries), 11, &[0x80, 127, 255, 255, 255])),
         (Kind::HashZipmap, patched(packed::zipmap(&entries), 1, &[254, 255, 255, 255, 127])),
         (Kind::Intset, patched(packed::intset(&["1"]), 0, &[3])),
@@ -175,6 +174,21 @@ fn a_container_that_contradicts_itself_is_refused() {
         for via in Via::BOTH {
             assert_refused(&Scratch::new(), &dump, via, &format!("case {number}, {kind:?}"));
         }
+    }
+}
+
+#[test]
+fn a_field_without_a_value_or_a_member_without_a_score_is_refused() {
+    let entries = ["a", "1", "b"];
+    let cases = [
+        (Kind::HashListpack, packed::listpack(&entries)),
+        (Kind::ZsetListpack, packed::listpack(&entries)),
+        (Kind::HashZiplist, packed::ziplist(&entries)),
+        (Kind::ZsetZiplist, packed::ziplist(&entries)),
+    ];
+    for (kind, container) in cases {
+        let dump = Dump::redis("7.2.11").raw([kind.id()]).text("k").text(container).finish();
+        assert_refused(&Scratch::new(), &dump, Via::File, &format!("{kind:?} of 3 entries"));
     }
 }
 

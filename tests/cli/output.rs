@@ -67,7 +67,7 @@ fn a_missing_folder_is_exit_status_3() {
 
 #[cfg(unix)]
 mod unix {
-    use std::io::{self, Read, Write};
+    use std::io::{self, Write};
     use std::os::unix::fs::{PermissionsExt, symlink};
     use std::os::unix::process::{CommandExt, ExitStatusExt};
     use std::process::{Child, Stdio};
@@ -161,7 +161,7 @@ mod unix {
 
     #[test]
     fn ctrl_c_leaves_the_old_file_and_no_other() {
-        let start = long_dump(8000).unfinished();
+        let start = long_dump(4000).unfinished();
         for sort in ["size", "none"] {
             let scratch = Scratch::new();
             let old = scratch.write("keys.csv", "old");
@@ -183,16 +183,24 @@ mod unix {
     }
 
     #[test]
-    fn a_file_truncated_while_it_is_read_is_an_error_not_a_crash() {
+    #[cfg(target_os = "linux")]
+    fn a_file_truncated_while_it_is_mapped_is_an_error_not_a_crash() {
         let scratch = Scratch::new();
-        let dump = scratch.write("dump.rdb", long_dump(100_000).finish_unchecked());
-        let mut child = spawn(rdbprof("keys --sort none --threads 2").arg(&dump));
-        // Rows that nobody reads hold the scan up, long before the end of the file.
-        child.stdout.as_mut().unwrap().read_exact(&mut [0; 1000]).unwrap();
-        fs::File::options().write(true).open(&dump).unwrap().set_len(100).unwrap();
+        let dump = scratch.write("dump.rdb", long_dump(1).unfinished());
+        let file = fs::File::options().write(true).open(&dump).unwrap();
+        // Three zero bytes make a key, so this hole holds more of them than the test will wait for.
+        file.set_len(8 << 30).unwrap();
+        let mut child = spawn(rdbprof("keys --top 1 -o").arg(scratch.path("keys.csv")).arg(&dump));
+        let maps = format!("/proc/{}/maps", child.id());
+        while !fs::read_to_string(&maps).unwrap().contains("dump.rdb") {
+            assert_eq!(child.try_wait().unwrap(), None, "it ended without mapping the dump");
+            std::thread::yield_now();
+        }
+        file.set_len(0).unwrap();
         let output = child.wait_with_output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(3), "{}: {message}", output.status);
-        assert!(!message.is_empty());
+        assert!(message.contains("truncated"), "{message}");
+        assert_eq!(scratch.names(), ["dump.rdb"]);
     }
 }

@@ -1,5 +1,7 @@
 //! The order of the rows of `keys`, and its columns.
 
+use std::path::PathBuf;
+
 use fastrand::Rng;
 
 use crate::support::builder::{Dump, Kind};
@@ -41,7 +43,7 @@ fn rows_fall_by_the_sorted_figure_and_top_is_the_start_of_them() {
         ("", "size_in_bytes"),
         ("--sort size", "size_in_bytes"),
         ("--sort elements", "num_elements"),
-        ("--sort largest-element", "len_largest_element"),
+        ("--sort largest", "len_largest_element"),
     ];
     for (sort, column) in sorts {
         let all = sample(sort);
@@ -98,15 +100,33 @@ fn several_dumps_are_ranked_as_one_and_name_their_source() {
     }
 }
 
-#[test]
-fn the_output_is_the_same_at_any_thread_count() {
-    // Many batches, and nearly every key ties with thousands of others.
+/// Many batches, in which nearly every key ties with thousands of others.
+fn many_ties(scratch: &Scratch) -> PathBuf {
     let rng = &mut Rng::with_seed(1);
     let dump = (0..20_000).fold(Dump::redis("7.2.11"), |dump, n| {
-        dump.string(token(rng, 12), vec![b'v'; 300 + n % 3 * 100])
+        dump.string(token(rng, 120), vec![b'v'; 300 + n % 3 * 100])
     });
+    scratch.write("dump.rdb", dump.finish_unchecked())
+}
+
+#[test]
+fn a_ranking_that_spills_is_the_same_and_leaves_no_file() {
     let scratch = Scratch::new();
-    let dump = scratch.write("dump.rdb", dump.finish_unchecked());
+    let dump = many_ties(&scratch);
+    for flags in ["", "--top 15000", "--sort none"] {
+        let keys = || rdbprof("keys").words(flags).arg(&dump);
+        let spilling = |folder| keys().words("--sort-memory 1m").env("TMPDIR", folder);
+        assert!(spilling(scratch.path("")).ok().stdout == keys().ok().stdout, "{flags}");
+        assert_eq!(scratch.names(), ["dump.rdb"]);
+        // This also shows that it did spill.
+        assert!(spilling(scratch.path("absent")).exits(3).stdout.is_empty());
+    }
+}
+
+#[test]
+fn the_output_is_the_same_at_any_thread_count() {
+    let scratch = Scratch::new();
+    let dump = many_ties(&scratch);
     for command in ["keys", "keys --top 50", "keys --sort none", "summary --format json"] {
         let run = |threads, via| rdbprof(command).words(threads).input(via, &dump).ok().stdout;
         let alone = run("--threads 1", Via::File);

@@ -1,7 +1,7 @@
 //! The flags that select keys. What each must select is worked out from a server's answers.
 
 use crate::support::answers::{Answers, KeyAnswer, unhex};
-use crate::support::builder::Dump;
+use crate::support::builder::{Dump, SAVED_AT};
 use crate::support::fixture;
 use crate::support::run::rdbprof;
 
@@ -46,6 +46,19 @@ fn by_elements_with_the_limit_included() {
 fn by_ttl() {
     assert_selects("--ttl none", |key, _| key.expiry_ms.is_none());
     assert_selects("--ttl any", |key, _| key.expiry_ms.is_some());
+}
+
+#[test]
+fn by_time_left_with_the_limits_included() {
+    let lives = [("minute", 60), ("hour", 3600), ("week", 7 * 86_400)];
+    let dump =
+        lives.iter().fold(Dump::redis("7.2.11").string("never", "v"), |dump, (name, left)| {
+            dump.expiry(1000 * (SAVED_AT + left)).string(name, "v")
+        });
+    let keys = |flags| rdbprof("keys - --sort none").words(flags).stdin(dump.clone().finish());
+    assert_eq!(keys("--max-ttl 1h").ok().column("key"), ["minute", "hour"]);
+    assert_eq!(keys("--min-ttl 60m").ok().column("key"), ["hour", "week"]);
+    assert_eq!(keys("--min-ttl 61s --max-ttl 6d").ok().column("key"), ["hour"]);
 }
 
 #[test]

@@ -14,7 +14,9 @@ use crate::support::answers::Answers;
 use crate::support::run::Run;
 use crate::support::score::Score;
 use crate::support::server::{ALL_SLOTS, DEBIAN, Feed, Server, Setup};
-use crate::support::workload::{Workload, production, shapes};
+use crate::support::workload::{
+    Workload, any_magnitude, phrase, production, several, shapes, token,
+};
 
 /// Percent by which `memory_usage` may miss, summed over keys.
 const USAGE_TOLERANCE: f64 = 0.3;
@@ -29,14 +31,14 @@ fn every_shape(feed: &mut Feed, rng: &mut Rng, scale: f64) {
 }
 
 fn small_strings(feed: &mut Feed, rng: &mut Rng, scale: f64) {
-    production::small_strings(feed, rng, 0.002 * scale);
+    production::small_strings(feed, rng, 0.004 * scale);
 }
 
 /// Every type, in a keyspace where small keys weigh as much as large ones.
 fn blend(feed: &mut Feed, rng: &mut Rng, scale: f64) {
     shapes::every_shape(feed, rng, 0.3 * scale);
     shapes::special_shapes(feed, rng, 0.3 * scale);
-    small_strings(feed, rng, scale);
+    small_strings(feed, rng, 0.5 * scale);
 }
 
 /// A dump, and the server that wrote it.
@@ -131,8 +133,13 @@ fn upgrade((from, to): (&str, &str)) {
 fn compressed_lists(release: &str) {
     let setup = Setup::of(release).set("list-compress-depth", 1);
     configured("list-compress-depth 1", &setup, &setup, |feed, rng, scale| {
-        production::big_keys(feed, rng, 0.004 * scale);
-        shapes::every_shape(feed, rng, 0.3 * scale);
+        shapes::long_list_elements(feed, rng, scale);
+        for n in 0..200 {
+            // Prose compresses and random digits do not.
+            let make = if n % 4 == 0 { token } else { phrase };
+            let elements = several(any_magnitude(rng, 3000), || make(rng, 12));
+            feed.send(("RPUSH", format!("log:{n}"), elements));
+        }
     });
 }
 
@@ -151,6 +158,9 @@ fn raised_limits(release: &str) {
         });
     let setup = setup.set("set-max-intset-entries", 2000);
     let mut written = Written::by(&setup, every_shape);
+    // Saved again after a load, the dump holds no key that the next load would re-encode.
+    written.writer = setup.load(&written.dump);
+    written.writer.save(&written.dump);
     let answers = written.answers(&setup);
     let score = Score::of_writer(&written.dump, &answers, identity);
     let mut table = Table::default();
