@@ -10,11 +10,10 @@ use super::flags::{RunFlags, WriteFlags};
 use super::scanning::Reader;
 use super::{Failure, signals};
 use crate::input::STDIN;
+use crate::output::xlsx::{self, SHEET_ROWS};
 use crate::output::{self, Destination, Format, Style};
 use crate::report::{Body, Column, Document, Facts, Kind, Marked, Rows, human};
 
-/// The rows of a sheet in Excel and LibreOffice, less the header.
-const SHEET_ROWS: u64 = (1 << 20) - 1;
 /// Lines of a terminal that the heading, the notes and the next prompt need.
 const MARGIN: u64 = 5;
 
@@ -60,6 +59,9 @@ impl Writer {
         let destination = path
             .map_or_else(Destination::stdout, Destination::open)
             .map_err(|error| named(&name, error))?;
+        if format.is_binary() && destination.is_terminal() {
+            return Err(Failure::Usage("this format is not for a terminal; use -o FILE".into()));
+        }
         destination.draft().inspect(|draft| signals::remove_on_signal(draft));
         let size = (terminal && format == Format::Table)
             .then(|| terminal_size::terminal_size().map_or((80, 24), |(w, h)| (w.0, h.0)));
@@ -90,7 +92,7 @@ impl Writer {
                 self.name
             ));
         }
-        self.finish(reader, |out, style| {
+        self.finish_with_cuts(reader, |out, style| {
             // Without the byte order mark, Excel garbles every name that is not ASCII.
             if for_spreadsheet {
                 out.write_all("\u{feff}".as_bytes())?;
@@ -107,6 +109,29 @@ impl Writer {
             document.add("", "", Body::Facts(Facts::default().with(PARTIAL, true)));
         }
         self.finish(reader, |out, style| output::write_document(&document, style, out))
+    }
+
+    /// Several sheets in one xlsx file.
+    pub fn workbook(
+        self,
+        reader: &Reader,
+        fill: impl FnOnce(&mut xlsx::Book<'_>) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        self.finish_with_cuts(reader, |out, _| xlsx::write(out, fill))
+    }
+
+    fn finish_with_cuts(
+        self,
+        reader: &Reader,
+        write: impl FnOnce(&mut Destination, &Style) -> io::Result<Vec<String>>,
+    ) -> Result<(), Failure> {
+        let name = self.name.clone();
+        self.finish(reader, |out, style| {
+            write(out, style)?
+                .iter()
+                .for_each(|cut| reader.run.note(format_args!("{name}: {cut}")));
+            Ok(())
+        })
     }
 
     /// Writes, and then puts the file in place. After `--salvage`, the run still fails.

@@ -1,7 +1,7 @@
 //! Where a result goes. A regular file is replaced only once the result is whole.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
@@ -49,6 +49,10 @@ impl Destination {
             draft.as_file().set_permissions(existing.permissions())?;
         }
         Ok(Self::Replacing { draft, target })
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        matches!(self, Self::Stream(file) if file.is_terminal())
     }
 
     /// The file to remove if the process is interrupted.

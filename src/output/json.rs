@@ -56,10 +56,8 @@ fn value(kind: Kind, cell: Cell<'_>, out: &mut Vec<u8>) {
         (Cell::Integer(number), _) => integer(number, out),
         (Cell::Float(number), _) => float(number, out),
         (Cell::Text(text), _) => {
-            let text =
-                if kind == Kind::Name { name::typed(text) } else { String::from_utf8_lossy(text) };
             // Writing a string to memory cannot fail.
-            let _ = serde_json::to_writer(out, &text);
+            let _ = serde_json::to_writer(out, &name::typed_as(kind, text));
         }
         (Cell::Empty, _) => out.extend_from_slice(b"null"),
     }

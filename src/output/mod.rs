@@ -5,8 +5,10 @@ mod destination;
 mod json;
 mod lines;
 pub mod name;
+mod parquet;
 mod table;
 mod time;
+pub mod xlsx;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -26,13 +28,22 @@ pub enum Format {
     /// One JSON object a line
     #[value(alias = "ndjson")]
     Jsonl,
+    /// A workbook for Excel or LibreOffice
+    Xlsx,
+    /// Typed columns for DuckDB, Spark and the like
+    Parquet,
 }
 
 impl Format {
     /// The formats that any [`Rows`] can take. The first is for files and pipes.
-    pub const OF_ROWS: &[Self] = &[Self::Csv, Self::Table, Self::Json, Self::Jsonl];
+    pub const OF_ROWS: &[Self] =
+        &[Self::Csv, Self::Table, Self::Json, Self::Jsonl, Self::Xlsx, Self::Parquet];
     /// The same for any [`Document`].
-    pub const OF_DOCUMENTS: &[Self] = &[Self::Table, Self::Json];
+    pub const OF_DOCUMENTS: &[Self] = &[Self::Table, Self::Json, Self::Xlsx];
+
+    pub fn is_binary(self) -> bool {
+        matches!(self, Self::Xlsx | Self::Parquet)
+    }
 
     pub fn of_file(path: &Path) -> Option<Self> {
         clap::ValueEnum::from_str(path.extension()?.to_str()?, true).ok()
@@ -49,12 +60,15 @@ pub struct Style {
     pub threads: usize,
 }
 
+/// Returns a sentence for each thing that the format made it cut.
 pub fn write_rows(
     rows: &impl Rows,
     style: &Style,
     out: &mut (impl Write + Send),
-) -> io::Result<()> {
+) -> io::Result<Vec<String>> {
     match style.format {
+        Format::Xlsx => return xlsx::write(out, |book| book.rows(xlsx::ONLY_SHEET, rows)),
+        Format::Parquet => parquet::write(rows, style.threads, out),
         Format::Table => table::write(rows, style, out),
         Format::Csv => lines::write(rows, &csv::Csv(style.escape), style.threads, out),
         Format::Json => {
@@ -63,12 +77,16 @@ pub fn write_rows(
         Format::Jsonl => {
             lines::write(rows, &json::Objects::new(rows.columns(), false), style.threads, out)
         }
-    }
+    }?;
+    Ok(Vec::new())
 }
 
 pub fn write_document(document: &Document, style: &Style, out: &mut impl Write) -> io::Result<()> {
     match style.format {
         Format::Json => json::write_document(document, out),
+        Format::Xlsx => {
+            xlsx::write(out, |book| book.document(xlsx::ONLY_SHEET, document)).map(drop)
+        }
         _ => table::write_document(document, style, out),
     }
 }

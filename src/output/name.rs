@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::rdb::quoting::{is_control, quote, split_arguments};
+use crate::report::Kind;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Escape {
@@ -28,6 +29,12 @@ pub fn typed(name: &[u8]) -> Cow<'_, str> {
         Ok(text) if !text.starts_with('"') => text.into(),
         _ => String::from_utf8_lossy(&quoted(name)).into_owned().into(),
     }
+}
+
+/// The same for a cell, whose text may be our own.
+#[inline]
+pub fn typed_as(kind: Kind, text: &[u8]) -> Cow<'_, str> {
+    if kind == Kind::Name { typed(text) } else { String::from_utf8_lossy(text) }
 }
 
 /// The name that a text written by [`in_text`] or [`typed`] stands for.

@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use jiff::tz::Offset;
 
+/// In Unix milliseconds: where the dates of spreadsheets and most programs end.
+pub const YEAR_10000: i64 = 253_402_300_800_000;
 /// The calendar repeats every 400 years, which brings any time into the library's range.
 const CYCLE: i64 = 146_097 * 86_400;
 

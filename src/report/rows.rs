@@ -112,6 +112,11 @@ pub trait Rows: Sync {
 
     fn count(&self) -> u64;
 
+    /// How many rows there would be, had they not been cut to the first few.
+    fn uncut_count(&self) -> u64 {
+        self.count()
+    }
+
     /// Starts from the first page at every call.
     fn pages(&self) -> impl Iterator<Item = io::Result<Self::Page>> + Send;
 
@@ -204,6 +209,10 @@ impl<R: Rows> Rows for Marked<'_, R> {
 
     fn count(&self) -> u64 {
         self.rows.count()
+    }
+
+    fn uncut_count(&self) -> u64 {
+        self.rows.uncut_count()
     }
 
     fn pages(&self) -> impl Iterator<Item = io::Result<R::Page>> + Send {

@@ -7,12 +7,15 @@ use crate::cli::scanning::Reader;
 use crate::cli::writing::Writer;
 use crate::model::parse_size;
 use crate::output::Format;
+use crate::output::xlsx::SHEET_ROWS;
 use crate::report::keys::{KeyColumn, Ranking, SortBy};
 use crate::report::{Rows, human};
 
 const EXAMPLES: &str = "\
 Examples:
   rdbprof keys dump.rdb -o big-keys.csv
+  rdbprof keys dump.rdb -o keys.xlsx
+  rdbprof keys dump.rdb -o keys.parquet --sort none
   rdbprof keys dump.rdb.gz --top 20 --type hash --sort elements
   rdbprof keys shards/ --match 'session:*' --ttl none --columns key,size_in_bytes,source";
 
@@ -49,33 +52,30 @@ fn parse_sort_memory(text: &str) -> Result<usize, String> {
 pub fn run(flags: Flags) -> Result<(), Failure> {
     let mut reader = Reader::new(&flags.dumps, &flags.read)?;
     let writer = Writer::new(&flags.write, Format::OF_ROWS, &reader)?;
-    let for_people = writer.style.format == Format::Table;
-    let columns = columns(&flags, for_people, reader.scan.dumps.len() > 1)?;
-    let top = flags.top.or(writer.screenful);
+    let format = writer.style.format;
+    let columns = columns(&flags, format, reader.scan.dumps.len() > 1)?;
+    let a_sheet = (format == Format::Xlsx).then_some(SHEET_ROWS);
+    let top = flags.top.or(writer.screenful).into_iter().chain(a_sheet).min();
     let ranking =
         Ranking::new(flags.sort, top, columns, flags.sort_memory.unwrap_or(Ranking::BUDGET));
     let (_, dumps) = reader.scan(&ranking.wants(), || ranking.ranker())?;
     let ranked = ranking.finish(&dumps);
     writer.rows(&ranked, &reader)?;
 
-    if flags.top.is_none() && ranked.count() < ranked.keys {
+    if format == Format::Table && flags.top.is_none() && ranked.count() < ranked.keys {
         let (shown, keys) = (ranked.count(), human::count(ranked.keys));
         reader.run.note(format_args!(
             "the first {shown} of {keys} keys; use --top N, or -o FILE.csv for all"
         ));
     }
-    if for_people {
+    if format == Format::Table {
         let models = BTreeSet::from_iter(dumps.iter().map(|dump| dump.model.to_string()));
         reader.run.note(format_args!("sized for {}", Vec::from_iter(models).join("; ")));
     }
     Ok(())
 }
 
-fn columns(
-    flags: &Flags,
-    for_people: bool,
-    several_dumps: bool,
-) -> Result<Vec<KeyColumn>, Failure> {
+fn columns(flags: &Flags, format: Format, several_dumps: bool) -> Result<Vec<KeyColumn>, Failure> {
     let chosen = &flags.columns;
     if (1..chosen.len()).any(|index| chosen[..index].contains(&chosen[index])) {
         return Err(Failure::Usage("--columns names a column twice".into()));
@@ -83,10 +83,16 @@ fn columns(
     if !chosen.is_empty() {
         return Ok(chosen.clone());
     }
+    let for_people = format == Format::Table;
     let mut columns =
         if for_people { KeyColumn::Expiry } else { KeyColumn::Estimated }.and_those_before();
     columns.extend(for_people.then_some(KeyColumn::Estimated));
-    columns.extend(several_dumps.then_some(KeyColumn::Source));
+    if format == Format::Parquet {
+        // Files from many shards and days are queried as one table.
+        columns.extend([KeyColumn::Source, KeyColumn::SavedAt, KeyColumn::ExpiryMs]);
+    } else {
+        columns.extend(several_dumps.then_some(KeyColumn::Source));
+    }
     // A ranking makes no sense without the figure that it is by.
     columns.extend((flags.sort == SortBy::Idle).then_some(KeyColumn::IdleSeconds));
     columns.extend((flags.sort == SortBy::Lfu).then_some(KeyColumn::LfuCounter));

@@ -236,6 +236,10 @@ impl Rows for Ranked {
         self.keys.min(self.limit)
     }
 
+    fn uncut_count(&self) -> u64 {
+        self.keys
+    }
+
     fn pages(&self) -> impl Iterator<Item = io::Result<Vec<u8>>> + Send {
         let mut merge = None;
         let mut next_page = move || {
