@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use fastrand::Rng;
 
 use crate::support::Scratch;
-use crate::support::answers::Answers;
+use crate::support::answers::{Answers, unhex};
 use crate::support::run::Run;
 use crate::support::score::Score;
 use crate::support::server::{ALL_SLOTS, DEBIAN, Feed, Server, Setup};
@@ -158,8 +158,10 @@ fn raised_limits(release: &str) {
         });
     let setup = setup.set("set-max-intset-entries", 2000);
     let mut written = Written::by(&setup, every_shape);
-    // Saved again after a load, the dump holds no key that the next load would re-encode.
-    written.writer = setup.load(&written.dump);
+    // A load stands in for the writer only without the few keys that it would re-encode.
+    for key in written.answers(&setup).keys.iter().filter(|key| key.is_re_encoded()) {
+        written.writer.run(("DEL", unhex(&key.key_hex)));
+    }
     written.writer.save(&written.dump);
     let answers = written.answers(&setup);
     let score = Score::of_writer(&written.dump, &answers, identity);

@@ -29,6 +29,17 @@ pub struct KeyAnswer {
     pub memory_usage: i64,
 }
 
+impl KeyAnswer {
+    /// Whether the dump shows another encoding than the one that the loader chose.
+    pub fn is_re_encoded(&self) -> bool {
+        match (self.r#type.as_str(), self.writer_encoding.as_deref()) {
+            // Nothing in a dump tells these from their more compact twins.
+            ("string", _) | ("list", Some("quicklist")) => false,
+            (_, writer) => writer != Some(&self.encoding),
+        }
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Answers {
     pub release: String,

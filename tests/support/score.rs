@@ -33,12 +33,7 @@ impl Score {
     /// Scores the default model: each key as the dump's writer held it. Keys that the loader
     /// re-encoded are checked for that encoding, not for their size.
     pub fn of_writer(dump: &Path, answers: &Answers, flags: impl Fn(Run) -> Run) -> Self {
-        // The dump does not show how the writer held a string or a short list.
-        let re_encoded = |key: &KeyAnswer| {
-            matches!(key.r#type.as_str(), "hash" | "set" | "zset")
-                && key.writer_encoding.as_ref() != Some(&key.encoding)
-        };
-        Self::new(dump, answers, flags, re_encoded)
+        Self::new(dump, answers, flags, KeyAnswer::is_re_encoded)
     }
 
     fn new(
