@@ -19,7 +19,7 @@ mod version;
 pub use allocator::Allocator;
 pub use choice::{Assumptions, Model};
 pub use cost::{Cost, Encoding, Ledger, Parts};
-pub use price::KeyShape;
+pub use price::{KeyShape, PriceList};
 pub use settings::{Limits, Settings, SettingsError};
 pub use shape::{Meter, Needs, Shape};
 pub use structures::rax::RaxBuilder;

@@ -58,8 +58,40 @@ pub fn write(
     out.write_all(format.closing())
 }
 
+/// The digits of each number below 1000, and then how many they are.
+static SHORT_NUMBERS: [[u8; 4]; 1000] = {
+    let (mut table, mut number) = ([[0; 4]; 1000], 0);
+    while number < 1000 {
+        let [a, b, c] = [
+            b'0' + (number / 100) as u8,
+            b'0' + (number / 10 % 10) as u8,
+            b'0' + (number % 10) as u8,
+        ];
+        table[number] = match number {
+            0..10 => [c, 0, 0, 1],
+            10..100 => [b, c, 0, 2],
+            _ => [a, b, c, 3],
+        };
+        number += 1;
+    }
+    table
+};
+
+/// Most figures of most keys are short, and a copy of fixed width needs no call and no branch.
 #[inline(always)]
 pub fn integer(number: i64, out: &mut Vec<u8>) {
+    match usize::try_from(number).ok().and_then(|index| SHORT_NUMBERS.get(index)) {
+        Some(digits) => {
+            let end = out.len() + usize::from(digits[3]);
+            out.extend_from_slice(digits);
+            out.truncate(end);
+        }
+        None => long_integer(number, out),
+    }
+}
+
+#[inline(never)]
+fn long_integer(number: i64, out: &mut Vec<u8>) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 

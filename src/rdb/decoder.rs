@@ -1,7 +1,5 @@
 //! The run of records that makes up a dump: opcodes, and the heads of keys.
 
-use std::mem;
-
 use super::error::{Fault, Result};
 use super::metadata::Metadata;
 use super::module::{self, ModuleId};
@@ -94,27 +92,37 @@ impl Decoder {
         })
     }
 
-    /// Reads one record. If it fails, the decoder is as it was, so the caller can go back and try
-    /// again with more bytes; [`unread`](Self::unread) does the same for a key.
+    /// Reads the head of a key, or one other record. If it fails, the decoder is as it was, so the
+    /// caller can go back and try again with more bytes. After a key, call [`end_key`](Self::end_key).
     #[inline(always)]
     pub fn record(&mut self, source: &mut impl Source) -> Result<Record> {
-        let id = source.peek(1)?[0];
-        if let Some(value_type) = self.types[usize::from(id)] {
-            source.consume(1);
-            let fresh = KeyHead::in_db(self.next.db);
-            return Ok(Record::Key(KeyHead { value_type, ..mem::replace(&mut self.next, fresh) }));
+        let (mut head, start) = (self.next, source.position());
+        loop {
+            let id = source.peek(1)?[0];
+            let stored_len = head.stored_len.wrapping_add((source.position() - start) as u32);
+            if let Some(value_type) = self.types[usize::from(id)] {
+                source.consume(1);
+                return Ok(Record::Key(KeyHead { value_type, stored_len, ..head }));
+            }
+            match id {
+                EXPIRETIME_MS => head.expiry = after_opcode(source).milliseconds()?,
+                IDLE => head.idle = after_opcode(source).length()?.try_into().unwrap_or(i64::MAX),
+                FREQ => head.lfu_counter = Some(after_opcode(source).array::<1>()?[0]),
+                _ => {
+                    let head = KeyHead { stored_len, ..head };
+                    let ended = source.aside(|source| self.opcode(id, head, source))?;
+                    return Ok(if ended { Record::End } else { Record::Other });
+                }
+            }
         }
-        if id == EXPIRETIME_MS {
-            let [_, time @ ..] = source.array::<9>()?;
-            self.next.expiry = i64::from_le_bytes(time);
-            self.next.stored_len = self.next.stored_len.wrapping_add(9);
-            return Ok(Record::Other);
-        }
-        self.opcode(id, source)
     }
 
-    pub fn unread(&mut self, head: KeyHead) {
-        self.next = head;
+    /// Forgets the attributes that other records separated from their key.
+    #[inline(always)]
+    pub fn end_key(&mut self) {
+        if self.next.stored_len != 1 {
+            self.next = KeyHead::in_db(self.next.db);
+        }
     }
 
     /// Verifies the checksum, and reads what follows it.
@@ -122,35 +130,35 @@ impl Decoder {
         trailer::read(window, &mut self.metadata)
     }
 
+    /// `head` has the attributes read so far. True at the EOF opcode.
     #[inline(never)]
-    fn opcode(&mut self, id: u8, source: &mut impl Source) -> Result<Record> {
+    fn opcode(&mut self, id: u8, mut head: KeyHead, source: &mut impl Source) -> Result<bool> {
         if id < KEY_META_OR_SLOT_IMPORT {
             return Err(refusal(id, &self.metadata));
         }
-        let start = source.position();
+        let mut start = source.position();
         source.consume(1);
         match (id, self.metadata.format.product) {
-            (EOF, _) => return Ok(Record::End),
-            (EXPIRETIME, _) => {
-                self.next.expiry = i64::from(i32::from_le_bytes(source.array()?)) * 1000
-            }
-            (FREQ, _) => self.next.lfu_counter = Some(source.array::<1>()?[0]),
-            (IDLE, _) => self.next.idle = source.length()?.try_into().unwrap_or(i64::MAX),
+            (EOF, _) => return Ok(true),
+            (EXPIRETIME, _) => head.expiry = i64::from(i32::from_le_bytes(source.array()?)) * 1000,
             (KEY_META_OR_SLOT_IMPORT, Product::Redis) => {
-                self.next.metadata_classes = key_metadata(source)?
+                head.metadata_classes = key_metadata(source)?
             }
-            _ => return self.about_the_dump(id, source).map(|()| Record::Other),
+            _ => {
+                self.about_the_dump(id, &mut head.db, source)?;
+                start = source.position();
+            }
         }
-        self.next.stored_len =
-            self.next.stored_len.wrapping_add((source.position() - start) as u32);
-        Ok(Record::Other)
+        head.stored_len = head.stored_len.wrapping_add((source.position() - start) as u32);
+        self.next = head;
+        Ok(false)
     }
 
-    fn about_the_dump(&mut self, id: u8, source: &mut impl Source) -> Result<()> {
+    fn about_the_dump(&mut self, id: u8, db: &mut u32, source: &mut impl Source) -> Result<()> {
         match id {
             SELECTDB => {
                 let too_large = |_| Box::new(Fault::TooLarge("a database number is above 2^32"));
-                self.next.db = source.length()?.try_into().map_err(too_large)?;
+                *db = source.length()?.try_into().map_err(too_large)?;
             }
             RESIZEDB => skip_lengths(source, 2)?,
             SLOT_INFO => {
@@ -185,6 +193,12 @@ impl Decoder {
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn after_opcode<S: Source>(source: &mut S) -> &mut S {
+    source.consume(1);
+    source
 }
 
 fn skip_lengths(source: &mut impl Source, count: usize) -> Result<()> {

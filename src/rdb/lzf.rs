@@ -23,32 +23,34 @@ pub fn expand(
     at: &mut usize,
     stop: usize,
 ) -> Result<usize> {
-    let code = &input[..len];
     let (mut read, mut written) = (0, *at);
-    while written < stop
-        && let Some(&control) = code.get(read)
-    {
-        let control = usize::from(control);
+    let mut padded = [0; LONGEST_INSTRUCTION];
+    while written < stop && read < len {
+        let code = input[read..].first_chunk().unwrap_or_else(|| {
+            padded[..input.len() - read].copy_from_slice(&input[read..]);
+            &padded
+        });
+        let control = usize::from(code[0]);
         if control < 32 {
-            let count = control + 1;
-            let Some(literal) = code.get(read + 1..read + 1 + count) else { break };
-            match input[read + 1..].first_chunk::<WIDE>() {
-                Some(stride) => out[written..written + WIDE].copy_from_slice(stride),
-                None => out[written..written + count].copy_from_slice(literal),
+            if read + control + 2 > len {
+                break;
             }
-            read += 1 + count;
-            written += count;
+            out[written..written + WIDE].copy_from_slice(&code[1..]);
+            read += control + 2;
+            written += control + 1;
             continue;
         }
         let long = usize::from(control >= 0xe0);
-        let Some(&low) = code.get(read + 1 + long) else { break };
-        let count = (control >> 5) + 2 + long * usize::from(code[read + 1]);
-        let distance = ((control & 31) << 8) + usize::from(low) + 1;
+        if read + 2 + long > len {
+            break;
+        }
+        let count = (control >> 5) + 2 + long * usize::from(code[1]);
+        let distance = ((control & 31) << 8) + usize::from(code[1 + long]) + 1;
         if distance > written {
             return Err(Fault::damaged("an LZF string refers to bytes before its start"));
         }
-        if count <= 16 && distance >= count {
-            out.copy_within(written - distance..written - distance + 16, written);
+        if count <= WIDE.min(distance) {
+            out.copy_within(written - distance..written - distance + WIDE, written);
         } else {
             copy_long(out, written, distance, count);
         }
@@ -59,10 +61,17 @@ pub fn expand(
     Ok(read)
 }
 
+/// The first `N` bytes, if the opening literal has them all, as it nearly always does.
 #[inline(always)]
+pub fn opening_literal<const N: usize>(input: &[u8]) -> Option<[u8; N]> {
+    let (control, rest) = input.split_first()?;
+    rest.first_chunk().copied().filter(|_| (N - 1..32).contains(&usize::from(*control)))
+}
+
+#[inline(never)]
 fn copy_long(out: &mut [u8], at: usize, distance: usize, count: usize) {
     let from = at - distance;
-    if distance >= WIDE.min(count) {
+    if distance >= WIDE {
         for done in (0..count).step_by(WIDE) {
             out.copy_within(from + done..from + done + WIDE, at + done);
         }

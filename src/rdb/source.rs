@@ -1,6 +1,6 @@
 //! The small vocabulary that the grammar reads with.
 
-use nom::number::streaming::{be_u8, be_u32, be_u64};
+use nom::number::streaming::{be_u32, be_u64};
 use nom::{IResult, Parser};
 
 use super::error::{Fault, Result};
@@ -22,6 +22,15 @@ pub trait Source {
 
     /// Grows by one with each byte read. Only differences mean anything.
     fn position(&self) -> u64;
+
+    /// Calls code that is not inlined. A slice passes a copy, so that it can itself stay in registers.
+    #[inline(always)]
+    fn aside<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T
+    where
+        Self: Sized,
+    {
+        read(self)
+    }
 
     /// At least `count` bytes, which stay unread.
     #[inline(always)]
@@ -57,7 +66,7 @@ pub trait Source {
 
     /// Runs a streaming parser, refilling until it has enough. A refusal consumes nothing.
     #[inline(always)]
-    fn parse<T>(&mut self, parser: impl Fn(&[u8]) -> Parsed<T>, cause: &'static str) -> Result<T>
+    fn parse<T>(&mut self, parser: fn(&[u8]) -> Parsed<T>, cause: &'static str) -> Result<T>
     where
         Self: Sized,
     {
@@ -93,12 +102,23 @@ pub trait Source {
     }
 }
 
+/// nom's own `u8` is not inlined, which doubled the time to find key boundaries.
+#[inline(always)]
+pub fn byte(input: &[u8]) -> Parsed<'_, u8> {
+    match input {
+        [first, rest @ ..] => Ok((rest, *first)),
+        [] => Err(nom::Err::Incomplete(nom::Needed::Unknown)),
+    }
+}
+
 #[inline(always)]
 pub fn length(input: &[u8]) -> Parsed<'_, u64> {
-    let (input, first) = be_u8(input)?;
+    let (input, first) = byte(input)?;
     match first {
         0x00..=0x3f => Ok((input, first.into())),
-        0x40..=0x7f => be_u8.map(|low| u16::from_be_bytes([first & 0x3f, low]).into()).parse(input),
+        0x40..=0x7f => {
+            byte(input).map(|(rest, low)| (rest, u64::from(first & 0x3f) << 8 | u64::from(low)))
+        }
         0x80 => be_u32.map(u64::from).parse(input),
         0x81 => be_u64(input),
         _ => Err(nom::Err::Error(())),
@@ -126,6 +146,14 @@ impl Source for &[u8] {
     #[inline(always)]
     fn position(&self) -> u64 {
         self.as_ptr().addr() as u64
+    }
+
+    #[inline(always)]
+    fn aside<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = *self;
+        let value = read(&mut copy);
+        *self = copy;
+        value
     }
 }
 

@@ -1,11 +1,11 @@
 //! A string of the dump whose length is known, and whose bytes are read only on request.
 
 use nom::Parser;
-use nom::number::streaming::{be_u8, le_i8, le_i16, le_i32};
+use nom::number::streaming::{le_i8, le_i16, le_i32};
 
 use super::error::{Fault, Result};
 use super::lzf;
-use super::source::{Parsed, Source, length};
+use super::source::{Parsed, Source, byte, length};
 
 /// The longest string that is ever held whole: a server's limit for one argument.
 const LONGEST_HELD: u64 = 512 << 20;
@@ -23,7 +23,7 @@ pub(super) enum Form {
 
 #[inline(always)]
 fn form(input: &[u8]) -> Parsed<'_, Form> {
-    let (rest, first) = be_u8(input)?;
+    let (rest, first) = byte(input)?;
     match first {
         0xc0 => le_i8.map(|number| Form::Integer(number.into())).parse(rest),
         0xc1 => le_i16.map(|number| Form::Integer(number.into())).parse(rest),
@@ -87,10 +87,10 @@ impl<'s, S: Source> Text<'s, S> {
         }
     }
 
-    /// Whether the dump has the bytes as they are.
+    /// The length, if the dump has the bytes as they are.
     #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        matches!(self.form, Form::Raw(_))
+    pub fn plain_len(&self) -> Option<u64> {
+        if let Form::Raw(len) = self.form { Some(len) } else { None }
     }
 
     /// The length in the dump, if the string is LZF-compressed there.
@@ -110,12 +110,30 @@ impl<'s, S: Source> Text<'s, S> {
             Form::Raw(len @ 1..=LONGEST_INTEGER) => {
                 Ok(canonical_integer(&self.source.peek(len as usize)?[..len as usize]))
             }
-            Form::Lzf { len: len @ 1..=LONGEST_INTEGER, .. } => {
-                let start = self.prefix::<{ LONGEST_INTEGER as usize }>()?;
-                Ok(canonical_integer(&start[..len as usize]))
+            Form::Lzf { len: 1..=LONGEST_INTEGER, .. } => {
+                self.aside(|text| text.compressed_integer())
             }
             _ => Ok(None),
         }
+    }
+
+    /// No server compresses so short a string.
+    #[cold]
+    fn compressed_integer(&mut self) -> Result<Option<i64>> {
+        let start = self.prefix::<{ LONGEST_INTEGER as usize }>()?;
+        Ok(canonical_integer(&start[..self.len() as usize]))
+    }
+
+    /// Like [`Source::aside`], for a rare path beside a hot one.
+    #[inline(always)]
+    pub fn aside<T>(&mut self, read: impl FnOnce(&mut Text<'_, S>) -> T) -> T {
+        let (form, unread) = (self.form, &mut self.unread);
+        self.source.aside(|source| {
+            let mut copy = Text { source, form, unread: *unread };
+            let value = read(&mut copy);
+            *unread = copy.unread;
+            value
+        })
     }
 
     /// The text as a sorted set's score.
@@ -129,8 +147,22 @@ impl<'s, S: Source> Text<'s, S> {
     }
 
     /// The first `N` bytes (32 at most), padded with zeros. Nothing is consumed.
-    #[inline]
+    #[inline(always)]
     pub fn prefix<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let ready = self.source.ready();
+        let at_hand = match self.form {
+            Form::Raw(_) => ready.first_chunk().copied(),
+            Form::Lzf { .. } => lzf::opening_literal(ready),
+            Form::Integer(_) => None,
+        };
+        match at_hand.filter(|_| self.unread > N as u64) {
+            Some(start) => Ok(start),
+            None => self.decoded_prefix(),
+        }
+    }
+
+    #[inline(always)]
+    fn decoded_prefix<const N: usize>(&mut self) -> Result<[u8; N]> {
         let mut start = [0; N];
         let count = self.len().min(N as u64) as usize;
         match self.form {
@@ -168,7 +200,7 @@ impl<'s, S: Source> Text<'s, S> {
     ) -> Result<T> {
         match self.form {
             Form::Integer(number) => visit(itoa::Buffer::new().format(number).as_bytes()),
-            _ if !self.is_short() => visit(self.gather(scratch)?),
+            _ if !self.is_short() => visit(self.aside(|text| text.gather(scratch))?),
             Form::Raw(len) => {
                 self.source.peek(len as usize)?;
                 self.unread = 0;
@@ -224,7 +256,11 @@ impl<'s, S: Source> Text<'s, S> {
         scratch: &mut Vec<u8>,
         mut visit: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        if self.is_short() { self.whole(scratch, visit) } else { self.contents().drain(&mut visit) }
+        if self.is_short() {
+            self.whole(scratch, visit)
+        } else {
+            self.aside(|text| text.contents().drain(&mut visit))
+        }
     }
 
     /// The decoded bytes of a string that is not short, as a source of their own.

@@ -4,7 +4,7 @@ use super::error::{Fault, Result};
 use super::source::Source;
 use super::text::{Form, Text, lend_bytes};
 use super::types::{Container, Layout, Packed, ValueType};
-use super::visitor::Visitor;
+use super::visitor::{Visitor, visit};
 use super::{module, stream};
 
 /// Reads one value to its end, and reports its parts to `visitor`.
@@ -16,9 +16,9 @@ pub fn walk<S: Source, V: Visitor>(
 ) -> Result<()> {
     // Strings are most of most dumps, so their path is inlined into the caller's loop.
     if value_type == ValueType::String {
-        return Text::read(source, |text| visitor.string(text));
+        return Text::read(source, visit!(visitor.string));
     }
-    collection(value_type, source, visitor)
+    source.aside(|source| collection(value_type, source, visitor))
 }
 
 #[inline(never)]
@@ -36,19 +36,34 @@ fn collection<S: Source, V: Visitor>(
         return Text::read(source, |text| visitor.packed(packed, text));
     }
     match value_type {
-        LinkedList | Set => repeat(source, visitor, member),
-        Zset => repeat(source, visitor, |source, visitor| {
-            member(source, visitor)?;
-            visitor.score(f64::from_le_bytes(source.array()?))
-        }),
+        LinkedList | Set => repeat(
+            source,
+            visitor,
+            #[inline(always)]
+            |source, visitor| member(source, visitor),
+        ),
+        Zset => repeat(
+            source,
+            visitor,
+            #[inline(always)]
+            |source, visitor| {
+                member(source, visitor)?;
+                visitor.score(f64::from_le_bytes(source.array()?))
+            },
+        ),
         ZsetWithTextScores => repeat(source, visitor, |source, visitor| {
             member(source, visitor)?;
             text_score(source, visitor)
         }),
-        Hash => repeat(source, visitor, |source, visitor| {
-            pair(source, visitor)?;
-            visitor.end_field(None)
-        }),
+        Hash => repeat(
+            source,
+            visitor,
+            #[inline(always)]
+            |source, visitor| {
+                pair(source, visitor)?;
+                visitor.end_field(None)
+            },
+        ),
         HashWithExpiriesPreGa => fields_after_expiries(source, visitor, 0),
         HashWithExpiries => {
             let earliest = source.milliseconds()?;
@@ -81,21 +96,26 @@ pub(super) fn repeat<S: Source, V: Visitor>(
 ) -> Result<()> {
     let count = source.length()?;
     visitor.count(count);
-    for _ in 0..count {
-        element(source, visitor)?;
-    }
-    Ok(())
+    source.aside(
+        #[inline(always)]
+        |source| {
+            for _ in 0..count {
+                element(source, visitor)?;
+            }
+            Ok(())
+        },
+    )
 }
 
 #[inline(always)]
 fn member<S: Source, V: Visitor>(source: &mut S, visitor: &mut V) -> Result<()> {
-    Text::read(source, |text| visitor.member(text))
+    Text::read(source, visit!(visitor.member))
 }
 
 #[inline(always)]
 fn pair<S: Source, V: Visitor>(source: &mut S, visitor: &mut V) -> Result<()> {
-    Text::read(source, |text| visitor.field(text))?;
-    Text::read(source, |text| visitor.value(text))
+    Text::read(source, visit!(visitor.field))?;
+    Text::read(source, visit!(visitor.value))
 }
 
 fn fields_after_expiries<S: Source, V: Visitor>(
@@ -144,14 +164,14 @@ fn array<S: Source, V: Visitor>(source: &mut S, visitor: &mut V) -> Result<()> {
             0 | 3 => member(source, visitor)?,
             1 => {
                 let number = Form::Integer(i64::from_le_bytes(source.array()?));
-                Text::lend(source, number, |text| visitor.member(text))?;
+                Text::lend(source, number, visit!(visitor.member))?;
             }
             2 => {
                 // Only text that prints back the same is stored as a float, as `3.0` or `3.5`.
                 let number = f64::from_le_bytes(source.array()?);
                 let text =
                     if number.fract() == 0.0 { format!("{number:.1}") } else { number.to_string() };
-                lend_bytes(text.as_bytes(), |text| visitor.member(text))?;
+                lend_bytes(text.as_bytes(), visit!(visitor.member))?;
             }
             _ => return Err(Fault::damaged("an array element has an invalid tag")),
         }

@@ -91,3 +91,13 @@ pub trait Visitor {
 pub struct Skip;
 
 impl Visitor for Skip {}
+
+/// A closure that passes a text to one method of a visitor. Left to itself, the compiler makes it
+/// a call for each element.
+macro_rules! visit {
+    ($visitor:ident.$method:ident) => {
+        #[inline(always)]
+        |text| $visitor.$method(text)
+    };
+}
+pub(super) use visit;

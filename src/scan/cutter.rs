@@ -12,8 +12,12 @@ const BATCH: usize = 512 << 10;
 /// One key of a batch.
 pub struct Cut {
     pub head: KeyHead,
-    /// Its name and value.
-    pub bytes: Range<u32>,
+    /// Where its name starts, where its value starts, and where that ends.
+    pub name: u32,
+    pub value: u32,
+    pub end: u32,
+    /// The length of its name, if that is in the dump as it is.
+    pub plain_name: Option<u16>,
 }
 
 /// A run of whole keys.
@@ -134,6 +138,7 @@ impl Cutter {
             rdb::Result::Ok(self.window.finish_recording()?)
         };
         let recording = read().map_err(|fault| self.error(*fault).in_key(&name))?;
+        self.decoder.end_key();
         let end = self.window.offset();
         let recording = recording.map(|recording| (recording, end - value_start));
         Ok(Streamed {
@@ -156,6 +161,7 @@ impl Cutter {
 /// Returns the bytes used. Any error only ends the run; the streaming path then reports it.
 #[inline(never)]
 fn whole_records(decoder: &mut Decoder, ready: &[u8], cuts: &mut Vec<Cut>) -> usize {
+    let offset = |rest: &[u8]| (ready.len() - rest.len()) as u32;
     let mut rest = ready;
     loop {
         let used = ready.len() - rest.len();
@@ -164,19 +170,22 @@ fn whole_records(decoder: &mut Decoder, ready: &[u8], cuts: &mut Vec<Cut>) -> us
             Ok(Record::Other) => continue,
             Ok(Record::End) | Err(_) => return used,
         };
-        let skipped = Text::read(&mut rest, |_| Ok(()))
-            .and_then(|()| rdb::walk(head.value_type, &mut rest, &mut Skip));
-        if skipped.is_err() {
-            decoder.unread(head);
+        let name = offset(rest);
+        let plain =
+            |text: &mut Text<'_, &[u8]>| Ok(text.plain_len().and_then(|len| len.try_into().ok()));
+        let Ok(plain_name) = Text::read(&mut rest, plain) else { return used };
+        let value = offset(rest);
+        if rdb::walk(head.value_type, &mut rest, &mut Skip).is_err() {
             return used;
         }
-        cuts.push(Cut { head, bytes: used as u32 + 1..(ready.len() - rest.len()) as u32 });
+        decoder.end_key();
+        cuts.push(Cut { head, name, value, end: offset(rest), plain_name });
     }
 }
 
 /// The name of a key of a batch; empty if it cannot be decompressed, which its worker reports.
 pub fn name_at(bytes: &[u8], cut: &Cut) -> Vec<u8> {
     let mut name = Vec::new();
-    let _ = Text::read(&mut &bytes[cut.bytes.start as usize..], |text| text.copy_to(&mut name));
+    let _ = Text::read(&mut &bytes[cut.name as usize..], |text| text.copy_to(&mut name));
     name
 }

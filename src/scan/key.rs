@@ -25,7 +25,8 @@ pub struct Dump {
 /// Where a value's bytes can be read again.
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
-    InBatch(&'a [u8]),
+    /// The rest of the batch, which lets LZF read in wide strides, and the value's length in it.
+    InBatch(&'a [u8], usize),
     Recorded(&'a Recording, u64),
     Gone,
 }
@@ -36,7 +37,7 @@ pub struct Key<'a> {
     pub name: &'a [u8],
     pub shape: &'a Shape,
     /// Under the dump's model.
-    pub cost: Cost,
+    pub cost: &'a Cost,
     /// Where its name starts in the dump.
     pub offset: u64,
     /// The length of its records in the dump.
@@ -82,7 +83,7 @@ impl Key<'_> {
     /// Walks the value again. Needs [`Wants::values`](super::Wants::values).
     pub fn visit(&self, visitor: &mut impl Visitor) -> rdb::Result<()> {
         match self.value {
-            Value::InBatch(mut bytes) => rdb::walk(self.head.value_type, &mut bytes, visitor),
+            Value::InBatch(mut bytes, _) => rdb::walk(self.head.value_type, &mut bytes, visitor),
             Value::Recorded(recording, _) => {
                 rdb::walk(self.head.value_type, &mut recording.replay()?, visitor)
             }
@@ -93,7 +94,7 @@ impl Key<'_> {
     /// The length of the value in the dump. Needs [`Wants::values`](super::Wants::values).
     pub fn stored_len(&self) -> u64 {
         match self.value {
-            Value::InBatch(bytes) => bytes.len() as u64,
+            Value::InBatch(_, len) => len as u64,
             Value::Recorded(_, len) => len,
             Value::Gone => 0,
         }
@@ -102,7 +103,7 @@ impl Key<'_> {
     /// Lends the value as the dump has it, in pieces. Needs [`Wants::values`](super::Wants::values).
     pub fn stored(&self, mut visit: impl FnMut(&[u8]) -> rdb::Result<()>) -> rdb::Result<()> {
         let (mut window, mut left) = match self.value {
-            Value::InBatch(bytes) => return visit(bytes),
+            Value::InBatch(bytes, len) => return visit(&bytes[..len]),
             Value::Recorded(recording, len) => (recording.replay()?, len),
             Value::Gone => return Err(not_kept()),
         };

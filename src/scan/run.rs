@@ -10,7 +10,7 @@ use super::overlap::{NameSample, refuse_copies};
 use super::worker::{Context, Worker};
 use super::{Dump, Fold, ScanError, Selection};
 use crate::input::{self, Progress};
-use crate::model::{Assumptions, Meter, Model, Needs};
+use crate::model::{Assumptions, Meter, Model, Needs, PriceList};
 use crate::rdb;
 
 /// What the user asked for.
@@ -79,7 +79,7 @@ impl Scan {
                 outcome => outcome?,
             }
             dumps.push(dump);
-            samples.push(crew.take_names());
+            samples.push(crew.end_dump());
         }
         if !self.shards_anyway {
             refuse_copies(&dumps, &samples)?;
@@ -208,6 +208,7 @@ impl<F: Fold> Crew<'_, F> {
                 fold: (self.new_fold)(),
                 meter: Meter::default(),
                 names: NameSample::default(),
+                prices: PriceList::default(),
             })
         };
         let mut worker = idle.unwrap_or_else(new);
@@ -225,11 +226,13 @@ impl<F: Fold> Crew<'_, F> {
         }
     }
 
-    fn take_names(&self) -> NameSample {
+    /// Gives the sample of the dump's names. The next dump may have another model.
+    fn end_dump(&self) -> NameSample {
         let mut names = NameSample::default();
-        lock(&self.idle)
-            .iter_mut()
-            .for_each(|worker| names.merge(&std::mem::take(&mut worker.names)));
+        for worker in lock(&self.idle).iter_mut() {
+            names.merge(&std::mem::take(&mut worker.names));
+            worker.prices = PriceList::default();
+        }
         names
     }
 }

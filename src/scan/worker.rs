@@ -4,8 +4,8 @@ use super::cutter::{Batch, Cut, Streamed, name_at};
 use super::key::Value;
 use super::overlap::NameSample;
 use super::{Dump, Fold, FoldError, Key, ScanError, Selection};
-use crate::model::{KeyShape, Meter};
-use crate::rdb::{self, Error, KeyHead, Text};
+use crate::model::{KeyShape, Meter, PriceList};
+use crate::rdb::{Error, KeyHead, Text};
 
 /// What every worker on one dump shares.
 pub struct Context<'a> {
@@ -19,6 +19,7 @@ pub struct Worker<F> {
     pub fold: F,
     pub meter: Meter,
     pub names: NameSample,
+    pub prices: PriceList,
 }
 
 impl<F: Fold> Worker<F> {
@@ -36,7 +37,7 @@ impl<F: Fold> Worker<F> {
                     let previous =
                         index.checked_sub(1).map(|index| name_at(bytes, &batch.cuts[index]));
                     let previous = previous.as_deref().or(batch.previous_key.as_deref());
-                    let offset = batch.offset + u64::from(cut.bytes.start);
+                    let offset = batch.offset + u64::from(cut.name);
                     return Err(placed(error, context, offset, &name_at(bytes, cut), previous));
                 }
             }
@@ -85,17 +86,29 @@ impl<F: Fold> Worker<F> {
         cut: &Cut,
         decoded: &mut Vec<u8>,
     ) -> Result<(), FoldError> {
-        let (name, value) =
-            split_name(&bytes[cut.bytes.start as usize..cut.bytes.end as usize], decoded)?;
+        let name = match cut.plain_name {
+            Some(len) => &bytes[cut.value as usize - usize::from(len)..cut.value as usize],
+            None => {
+                Text::read(&mut &bytes[cut.name as usize..], |text| text.copy_to(decoded))?;
+                decoded
+            }
+        };
+        let (value, value_type) = (&bytes[cut.value as usize..], cut.head.value_type);
         let admitted = self.admits(context, &cut.head, name);
         if admitted || self.meter.needs.verify {
-            self.meter.measure(cut.head.value_type, &mut { value })?;
+            self.meter.measure(value_type, &mut { value })?;
         }
         if !admitted {
             return Ok(());
         }
-        let place = offset + u64::from(cut.bytes.start)..offset + u64::from(cut.bytes.end);
-        self.add(context, &cut.head, name, place, Value::InBatch(value))
+        let place = offset + u64::from(cut.name)..offset + u64::from(cut.end);
+        self.add(
+            context,
+            &cut.head,
+            name,
+            place,
+            Value::InBatch(value, (cut.end - cut.value) as usize),
+        )
     }
 
     #[inline(always)]
@@ -121,7 +134,7 @@ impl<F: Fold> Worker<F> {
         if shape.is_dropped_on_load() {
             return Ok(());
         }
-        let cost = dump.model.cost(KeyShape::of(head, name), shape);
+        let cost = self.prices.cost(&dump.model, KeyShape::of(head, name), shape);
         let rdb_bytes = u64::from(head.stored_len) + (place.end - place.start);
         let key = Key { dump, head, name, shape, cost, offset: place.start, rdb_bytes, value };
         if context.selection.is_none_or(|selection| selection.admits_value(&key)) {
@@ -130,18 +143,6 @@ impl<F: Fold> Worker<F> {
             Ok(())
         }
     }
-}
-
-/// A name is nearly always plain, and is then borrowed in place.
-#[inline(always)]
-fn split_name<'a>(record: &'a [u8], decoded: &'a mut Vec<u8>) -> rdb::Result<(&'a [u8], &'a [u8])> {
-    let mut rest = record;
-    let plain_len = Text::read(&mut rest, |text| match text.is_plain() {
-        true => Ok(Some(text.len() as usize)),
-        false => text.copy_to(decoded).map(|()| None),
-    })?;
-    let end = record.len() - rest.len();
-    Ok((plain_len.map_or(&decoded[..], |len| &record[end - len..end]), rest))
 }
 
 #[cold]

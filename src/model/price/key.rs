@@ -6,6 +6,7 @@ use crate::model::shape::Item;
 use crate::model::structures::dict::ENTRY;
 use crate::model::{Encoding, Ledger, Parts};
 
+pub(super) const SHARED_INTEGERS: std::ops::Range<i64> = 0..10_000;
 const ROBJ: u64 = 16;
 const POINTER: u64 = 8;
 const EXPIRY: u64 = 8;
@@ -82,7 +83,7 @@ impl<L: Ledger> Pricer<'_, L> {
 
     #[inline(always)]
     fn integer(&mut self, key: KeyShape, number: i64) -> u64 {
-        if self.model.shares_integers && (0..10_000).contains(&number) {
+        if self.model.shares_integers && SHARED_INTEGERS.contains(&number) {
             self.ledger
                 .reason(format_args!("it is an integer below 10,000, whose object all keys share"));
             return ROBJ;

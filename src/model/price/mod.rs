@@ -6,10 +6,13 @@ mod hash;
 mod key;
 mod list;
 mod module;
+mod price_list;
 mod set;
 mod stream;
 mod table;
 mod zset;
+
+pub use price_list::PriceList;
 
 use super::release::{Release, SdsUsage};
 use super::shape::{Item, Shape};

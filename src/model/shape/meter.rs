@@ -84,7 +84,7 @@ impl Meter {
         if value_type == ValueType::String {
             rdb::walk(value_type, source, self)?;
         } else {
-            self.collection(value_type, source)?;
+            source.aside(|source| self.collection(value_type, source))?;
         }
         Ok(&self.shape)
     }
@@ -146,9 +146,14 @@ impl Meter {
     #[inline(always)]
     fn verify<S: Source>(&mut self, text: &mut Text<'_, S>) -> Result<()> {
         if self.needs.verify && text.compressed_len().is_some() {
-            return text.pieces(&mut self.scratch, |_| Ok(()));
+            return text.aside(|text| self.expand(text));
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn expand<S: Source>(&mut self, text: &mut Text<'_, S>) -> Result<()> {
+        text.pieces(&mut self.scratch, |_| Ok(()))
     }
 
     /// Whether some model needs the length of each element of a lone container.

@@ -1,11 +1,11 @@
 //! Listpack: each entry is an encoding, its data, and its own length written backwards.
 
 use nom::Parser;
-use nom::number::streaming::{le_i16, le_i24, le_i32, le_i64, le_u8, le_u16, le_u32};
+use nom::number::streaming::{le_i16, le_i24, le_i32, le_i64, le_u16, le_u32};
 
 use super::{END, Entries, UNKNOWN_COUNT, wrong_size};
 use crate::rdb::error::{Fault, Result};
-use crate::rdb::source::{Parsed, Source};
+use crate::rdb::source::{Parsed, Source, byte};
 use crate::rdb::text::Form;
 
 pub struct Listpack {
@@ -35,7 +35,7 @@ impl Entries for Listpack {
             source.consume(1);
             return Ok(());
         }
-        long_back_length(source, len)
+        source.aside(|source| long_back_length(source, len))
     }
 }
 
@@ -45,8 +45,8 @@ impl Entries for Listpack {
 fn long_back_length(source: &mut impl Source, len: u64) -> Result<()> {
     let mut stated = 0;
     for _ in 0..5 {
-        let [byte] = source.array()?;
-        stated = stated << 7 | u64::from(byte & 127);
+        let [group] = source.array()?;
+        stated = stated << 7 | u64::from(group & 127);
         if stated == len {
             return Ok(());
         }
@@ -56,18 +56,18 @@ fn long_back_length(source: &mut impl Source, len: u64) -> Result<()> {
 
 #[inline(always)]
 fn encoding(input: &[u8]) -> Parsed<'_, Option<Form>> {
-    let (input, first) = le_u8(input)?;
+    let (input, first) = byte(input)?;
     let text = |len: u32| Some(Form::Raw(len.into()));
     let integer = |number: i64| Some(Form::Integer(number));
     match first {
         0x80..=0xbf => Ok((input, text(u32::from(first & 0x3f)))),
         0x00..=0x7f => Ok((input, integer(first.into()))),
         // The shifts extend the sign of 13 bits.
-        0xc0..=0xdf => le_u8
+        0xc0..=0xdf => byte
             .map(|low| integer((i16::from_be_bytes([first, low]) << 3 >> 3).into()))
             .parse(input),
         0xe0..=0xef => {
-            le_u8.map(|low| text(u16::from_be_bytes([first & 0x0f, low]).into())).parse(input)
+            byte.map(|low| text(u16::from_be_bytes([first & 0x0f, low]).into())).parse(input)
         }
         0xf0 => le_u32.map(text).parse(input),
         0xf1 => le_i16.map(i64::from).map(integer).parse(input),

@@ -12,7 +12,7 @@ use super::error::{Fault, Result};
 use super::source::Source;
 use super::text::{Form, Text};
 use super::types::{Container, Layout, Packed};
-use super::visitor::Visitor;
+use super::visitor::{Visitor, visit};
 
 /// A 16-bit count with this value means that the entries have to be counted.
 const UNKNOWN_COUNT: u16 = u16::MAX;
@@ -66,8 +66,12 @@ fn wrong_size() -> Box<Fault> {
     Fault::damaged("a packed container does not have its stated size")
 }
 
+fn wrong_count() -> Box<Fault> {
+    Fault::damaged("a packed container has a wrong number of entries")
+}
+
 /// The number of elements, if the header tells. It decompresses no more than the header.
-#[inline]
+#[inline(always)]
 pub fn packed_count<S: Source>(packed: Packed, text: &mut Text<'_, S>) -> Result<Option<u64>> {
     let len = text.len();
     let entries = match packed.container {
@@ -76,15 +80,16 @@ pub fn packed_count<S: Source>(packed: Packed, text: &mut Text<'_, S>) -> Result
         Container::Intset => intset::Intset::open(&mut &text.prefix::<8>()?[..], len)?.1,
         Container::Zipmap => None,
     };
-    if entries.is_some_and(|entries| entries > len) {
-        return Err(wrong_size());
+    let each = match packed.layout {
+        Layout::Members => 1,
+        Layout::MembersAndScores | Layout::FieldsAndValues => 2,
+        Layout::FieldsValuesAndExpiries => 3,
+        Layout::StreamNode(_) => return Ok(None),
+    };
+    match entries {
+        Some(entries) if entries > len || entries % each != 0 => Err(wrong_count()),
+        _ => Ok(entries.map(|entries| entries / each)),
     }
-    Ok(entries.and_then(|entries| match packed.layout {
-        Layout::Members => Some(entries),
-        Layout::MembersAndScores | Layout::FieldsAndValues => Some(entries / 2),
-        Layout::FieldsValuesAndExpiries => Some(entries / 3),
-        Layout::StreamNode(_) => None,
-    }))
 }
 
 /// Reports a container's elements to `visitor`, checks its structure, and returns their number.
@@ -113,20 +118,23 @@ fn container<S: Source, V: Visitor>(
     len: u64,
     visitor: &mut V,
 ) -> Result<u64> {
-    match packed.container {
-        Container::Listpack => {
-            elements::<S, V, listpack::Listpack>(packed.layout, source, len, visitor)
-        }
-        Container::Ziplist => {
-            elements::<S, V, ziplist::Ziplist>(packed.layout, source, len, visitor)
-        }
-        Container::Intset => {
-            elements::<S, V, intset::Intset>(Layout::Members, source, len, visitor)
-        }
-        Container::Zipmap => {
-            elements::<S, V, zipmap::Zipmap>(Layout::FieldsAndValues, source, len, visitor)
-        }
-    }
+    source.aside(
+        #[inline(always)]
+        |source| match packed.container {
+            Container::Listpack => {
+                elements::<S, V, listpack::Listpack>(packed.layout, source, len, visitor)
+            }
+            Container::Ziplist => {
+                elements::<S, V, ziplist::Ziplist>(packed.layout, source, len, visitor)
+            }
+            Container::Intset => {
+                elements::<S, V, intset::Intset>(Layout::Members, source, len, visitor)
+            }
+            Container::Zipmap => {
+                elements::<S, V, zipmap::Zipmap>(Layout::FieldsAndValues, source, len, visitor)
+            }
+        },
+    )
 }
 
 #[inline(always)]
@@ -141,19 +149,19 @@ fn elements<S: Source, V: Visitor, E: Entries>(
     let mut count = 0;
     match layout {
         Layout::Members => {
-            while reader.next(|text| visitor.member(text))?.is_some() {
+            while reader.next(visit!(visitor.member))?.is_some() {
                 count += 1;
             }
         }
         Layout::MembersAndScores => {
-            while reader.next(|text| visitor.member(text))?.is_some() {
-                reader.expect(|text| visitor.score_text(text))?;
+            while reader.next(visit!(visitor.member))?.is_some() {
+                reader.expect(visit!(visitor.score_text))?;
                 count += 1;
             }
         }
         Layout::FieldsAndValues | Layout::FieldsValuesAndExpiries => {
-            while reader.next(|text| visitor.field(text))?.is_some() {
-                reader.expect(|text| visitor.value(text))?;
+            while reader.next(visit!(visitor.field))?.is_some() {
+                reader.expect(visit!(visitor.value))?;
                 let expiry =
                     if layout == Layout::FieldsAndValues { 0 } else { reader.integer()? };
                 visitor.end_field((expiry != 0).then_some(expiry))?;
@@ -163,9 +171,7 @@ fn elements<S: Source, V: Visitor, E: Entries>(
         Layout::StreamNode(first) => count = stream_node::entries(first, &mut reader, visitor)?,
     }
     if stated.is_some_and(|stated| stated != reader.read) {
-        return Err(Fault::damaged(
-            "a packed container does not have its stated number of entries",
-        ));
+        return Err(wrong_count());
     }
     if !source.ready().is_empty() || source.refill()? {
         return Err(wrong_size());

@@ -1,13 +1,11 @@
 //! Ziplist, the listpack's forerunner: each entry opens with the length of the one before.
 
 use nom::Parser;
-use nom::number::streaming::{
-    be_u32, le_i8, le_i16, le_i24, le_i32, le_i64, le_u8, le_u16, le_u32,
-};
+use nom::number::streaming::{be_u32, le_i8, le_i16, le_i24, le_i32, le_i64, le_u16, le_u32};
 
 use super::{END, Entries, UNKNOWN_COUNT, wrong_size};
 use crate::rdb::error::Result;
-use crate::rdb::source::{Parsed, Source};
+use crate::rdb::source::{Parsed, Source, byte};
 use crate::rdb::text::Form;
 
 pub struct Ziplist;
@@ -31,15 +29,15 @@ impl Entries for Ziplist {
 
 #[inline(always)]
 fn entry(input: &[u8]) -> Parsed<'_, Option<Form>> {
-    let input = match le_u8(input)? {
+    let input = match byte(input)? {
         (rest, END) => return Ok((rest, None)),
         (rest, 0xfe) => le_u32(rest)?.0,
         (rest, _) => rest,
     };
-    let (input, first) = le_u8(input)?;
+    let (input, first) = byte(input)?;
     let (input, form) = match first {
         0x00..=0x3f => (input, Form::Raw(first.into())),
-        0x40..=0x7f => le_u8
+        0x40..=0x7f => byte
             .map(|low| Form::Raw(u16::from_be_bytes([first & 0x3f, low]).into()))
             .parse(input)?,
         0x80 => be_u32.map(u64::from).map(Form::Raw).parse(input)?,
