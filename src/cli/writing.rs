@@ -156,7 +156,7 @@ impl Writer {
 
 const PARTIAL: Column = Column::new("partial", Kind::Flag);
 
-fn named(name: &str, error: io::Error) -> Failure {
+pub fn named(name: &str, error: io::Error) -> Failure {
     Failure::Output(io::Error::new(error.kind(), format!("{name}: {error}")))
 }
 

@@ -1,7 +1,9 @@
 //! One file for each command: its flags, and the few lines that join a report to the output.
 
+mod completions;
 mod explain;
 mod keys;
+mod man;
 mod summary;
 
 use super::Failure;
@@ -11,6 +13,8 @@ pub enum Command {
     Keys(keys::Flags),
     Summary(summary::Flags),
     Explain(explain::Flags),
+    Completions(completions::Flags),
+    Man(man::Flags),
 }
 
 impl Command {
@@ -19,6 +23,8 @@ impl Command {
             Self::Keys(flags) => keys::run(flags),
             Self::Summary(flags) => summary::run(flags),
             Self::Explain(flags) => explain::run(flags),
+            Self::Completions(flags) => completions::run(flags),
+            Self::Man(flags) => man::run(flags),
         }
     }
 }
