@@ -3,6 +3,7 @@
 use std::{fmt, io};
 
 use super::quoting::Shown;
+use crate::input::Window;
 
 /// Boxed, so that the hot paths return in registers.
 pub type Result<T> = std::result::Result<T, Box<Fault>>;
@@ -74,6 +75,13 @@ pub struct Error {
 impl Error {
     pub(crate) fn new(fault: Fault, offset: u64, last_good_key: Option<&[u8]>) -> Self {
         Self { fault, offset, key: None, last_good_key: last_good_key.map(Vec::from) }
+    }
+
+    /// At the place that `window` has reached.
+    pub(crate) fn at(window: &Window, fault: Fault, last_good_key: Option<&[u8]>) -> Self {
+        // A cut dump ends where its bytes do, not where the last whole field did.
+        let unread = if let Fault::Truncated = fault { window.ready().len() as u64 } else { 0 };
+        Self::new(fault, window.offset() + unread, last_good_key)
     }
 
     pub(crate) fn in_key(self, name: &[u8]) -> Self {

@@ -40,10 +40,13 @@ impl fmt::Display for StreamId {
     }
 }
 
+/// What a stream knows beside its entries.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct StreamState {
     /// What `XLEN` answers.
     pub length: u64,
+    /// The highest id that was ever added.
     pub last_id: StreamId,
     /// The highest deleted id and the entries ever added, from Redis 7.0.
     pub history: Option<(StreamId, u64)>,
@@ -51,45 +54,65 @@ pub struct StreamState {
 
 /// The parts of a stream, in the order of the dump. Times are Unix milliseconds.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum StreamPart<'a> {
-    /// A live entry of an unpacked node. `pairs` fields and values follow.
+    /// An entry that has not been deleted.
     Entry {
+        /// Its id.
         id: StreamId,
+        /// How many fields follow, each with its value.
         pairs: u64,
     },
+    /// Follows the last entry.
     State(StreamState),
+    /// A consumer group.
     Group {
+        /// Its name.
         name: &'a [u8],
+        /// The last entry that it was given.
         last_delivered: StreamId,
+        /// How many entries it has read, if the server knew.
         entries_read: Option<u64>,
     },
     /// A pending entry of the last group.
     Pending {
+        /// The id of the entry.
         id: StreamId,
+        /// When it was last delivered.
         delivered_at: i64,
+        /// How often it has been.
         deliveries: u64,
     },
     /// A consumer of the last group.
     Consumer {
+        /// Its name.
         name: &'a [u8],
+        /// When it last tried to read or claim.
         seen_at: i64,
+        /// When it last succeeded, from Redis 7.2.
         active_at: Option<i64>,
     },
     /// A pending entry that the last consumer owns.
     Owned(StreamId),
     /// A pending entry of the last group that `XNACK` released.
     Released(StreamId),
-    /// The window in seconds, and the most ids kept per producer.
+    /// The settings for idempotent producers.
     Idempotency {
+        /// The seconds for which an id is kept.
         window: u64,
+        /// The most ids kept per producer.
         most_ids: u64,
     },
+    /// An idempotent producer.
     Producer {
+        /// Its name.
         name: &'a [u8],
     },
-    /// An id that the last producer gave, and the entry that it became.
+    /// A message of the last producer.
     IdempotentId {
+        /// The id that the producer gave it.
         name: &'a [u8],
+        /// The entry that it became.
         id: StreamId,
     },
 }

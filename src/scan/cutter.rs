@@ -151,10 +151,7 @@ impl Cutter {
     }
 
     fn error(&self, fault: Fault) -> Error {
-        // A cut dump ends where its bytes do, not where the last whole field did.
-        let unread =
-            if let Fault::Truncated = fault { self.window.ready().len() as u64 } else { 0 };
-        Error::new(fault, self.window.offset() + unread, self.last_key.as_deref())
+        Error::at(&self.window, fault, self.last_key.as_deref())
     }
 }
 
