@@ -17,8 +17,8 @@ use rayon::prelude::*;
 use super::{name, time};
 use crate::report::{Cell, Column, Kind, Rows};
 
-/// The pages of rows in one row group: 8 MiB, or about 150,000 keys.
-const GROUP_PAGES: usize = 64;
+/// The pages of rows that make one row group: about 200,000 keys.
+const GROUP_BYTES: usize = 8 << 20;
 /// Each thread holds a row group, so this bounds the memory.
 const MOST_THREADS: usize = 4;
 /// The start of 1900. Spark refuses earlier times, and one past 9999 fails a whole query in Python.
@@ -32,7 +32,7 @@ pub fn write(rows: &impl Rows, threads: usize, out: &mut (impl Write + Send)) ->
     })
 }
 
-fn write_groups(rows: &impl Rows, threads: usize, out: &mut (impl Write + Send)) -> Result<()> {
+fn write_groups<R: Rows>(rows: &R, threads: usize, out: &mut (impl Write + Send)) -> Result<()> {
     let fields = rows.columns().iter().map(field).collect::<Result<_>>()?;
     let root = Arc::new(Type::group_type_builder("rdbprof").with_fields(fields).build()?);
     let (schema, properties) = (SchemaDescriptor::new(root.clone()), Arc::new(properties()));
@@ -41,14 +41,16 @@ fn write_groups(rows: &impl Rows, threads: usize, out: &mut (impl Write + Send))
     let pool = pool.map_err(io::Error::other)?;
     let mut pages = rows.pages().fuse();
     loop {
-        let mut some: Vec<_> =
-            pages.by_ref().take(threads * GROUP_PAGES).collect::<Result<_, _>>()?;
-        if some.is_empty() {
+        let groups = (0..threads).map(|_| next_group::<R>(&mut pages));
+        let mut groups = groups.collect::<io::Result<Vec<_>>>()?;
+        groups.retain(|pages| !pages.is_empty());
+        if groups.is_empty() {
             return file.close().map(drop);
         }
-        let groups = some.par_chunks_mut(GROUP_PAGES);
-        let encoded = groups.map(|pages| encode_group(rows, pages, &schema, &properties));
-        for chunks in pool.install(|| encoded.collect::<Result<Vec<_>>>())? {
+        let encode = |pages: Vec<_>| encode_group(rows, &pages, &schema, &properties);
+        for chunks in
+            pool.install(|| groups.into_par_iter().map(encode).collect::<Result<Vec<_>>>())?
+        {
             if chunks.iter().all(|(_, chunk)| chunk.rows_written == 0) {
                 continue;
             }
@@ -57,6 +59,19 @@ fn write_groups(rows: &impl Rows, threads: usize, out: &mut (impl Write + Send))
             group.close()?;
         }
     }
+}
+
+fn next_group<R: Rows>(
+    pages: &mut impl Iterator<Item = io::Result<R::Page>>,
+) -> io::Result<Vec<R::Page>> {
+    let (mut group, mut bytes) = (Vec::new(), 0);
+    while bytes < GROUP_BYTES
+        && let Some(page) = pages.next().transpose()?
+    {
+        bytes += R::bytes_in(&page);
+        group.push(page);
+    }
+    Ok(group)
 }
 
 fn field(column: &Column) -> Result<Arc<Type>> {

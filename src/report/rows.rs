@@ -120,6 +120,11 @@ pub trait Rows: Sync {
     /// Starts from the first page at every call.
     fn pages(&self) -> impl Iterator<Item = io::Result<Self::Page>> + Send;
 
+    /// The memory that a page holds, beyond that of the rows themselves.
+    fn bytes_in(_: &Self::Page) -> usize {
+        0
+    }
+
     fn each_in(
         &self,
         page: &Self::Page,
@@ -217,6 +222,10 @@ impl<R: Rows> Rows for Marked<'_, R> {
 
     fn pages(&self) -> impl Iterator<Item = io::Result<R::Page>> + Send {
         self.rows.pages()
+    }
+
+    fn bytes_in(page: &R::Page) -> usize {
+        R::bytes_in(page)
     }
 
     fn each_in(

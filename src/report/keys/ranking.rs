@@ -254,6 +254,10 @@ impl Rows for Ranked {
         iter::from_fn(move || next_page().transpose())
     }
 
+    fn bytes_in(page: &Vec<u8>) -> usize {
+        page.len()
+    }
+
     #[inline]
     fn each_in(
         &self,
