@@ -7,5 +7,8 @@
 mod support;
 
 mod accuracy;
+mod fleet;
 mod harness;
+mod packaging;
 mod spreadsheet;
+mod workbook;

@@ -12,20 +12,19 @@ use crate::support::{Scratch, fixture};
 const IMPORT: &str = "--infilter=CSV:44,34,76,1,,1033,false,true,false,false,false,-1,true";
 const EXPORT: &str = "csv:Text - txt - csv (StarCalc):44,34,76";
 
+/// Converts the files that follow by `filter`, into the folder `out`.
+pub fn libreoffice(scratch: &Scratch, filter: &str) -> Run {
+    let profile = format!("-env:UserInstallation=file://{}", scratch.path("profile").display());
+    let office = Run::of(Command::new("soffice")).arg(profile).words("--headless --convert-to");
+    office.arg(filter).arg("--outdir").arg(scratch.path("out"))
+}
+
 /// The names that `keys` writes with `flags`, as LibreOffice then shows them, sorted.
 fn names_in_libreoffice(flags: &str) -> Vec<String> {
     let scratch = Scratch::new();
     let written = scratch.path("keys.csv");
     rdbprof("keys -o").arg(&written).words(flags).arg(fixture("awkward-names.rdb")).ok();
-    let profile = format!("-env:UserInstallation=file://{}", scratch.path("profile").display());
-    let office = Run::of(Command::new("soffice")).arg(profile).arg("--headless").arg(IMPORT);
-    office
-        .arg("--convert-to")
-        .arg(EXPORT)
-        .arg("--outdir")
-        .arg(scratch.path("out"))
-        .arg(written)
-        .ok();
+    libreoffice(&scratch, EXPORT).arg(IMPORT).arg(written).ok();
     let rows = csv_rows(&fs::read(scratch.path("out/keys.csv")).unwrap());
     let mut names: Vec<_> = rows.iter().map(|row| row["key"].to_owned()).collect();
     names.sort();

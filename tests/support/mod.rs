@@ -16,6 +16,13 @@ pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
 }
 
+/// The code in one language on a page of the project, such as `docs/fleet.md`.
+pub fn fenced_blocks(page: &str, language: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(page)).unwrap();
+    let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    blocks.filter(|(fence, _)| *fence == language).map(|(_, code)| code.to_owned()).collect()
+}
+
 /// A folder that is removed, with all it holds, when the test ends.
 pub struct Scratch(tempfile::TempDir);
 
