@@ -1,5 +1,6 @@
 //! The flags that commands share, as typed.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::thread;
@@ -7,11 +8,15 @@ use std::thread;
 use clap::Args;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use regex::bytes::Regex;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Failure;
 use crate::model::{Allocator, Assumptions, ReleaseName, Settings, parse_duration, parse_size};
 use crate::output::{Escape, Format, name};
 use crate::rdb::Type;
+use crate::rdb::quoting::quoted;
+use crate::report::families::{Grouping, Prefixes};
+use crate::report::profile::{Basis, Name};
 use crate::scan::glob::Glob;
 use crate::scan::{Selection, Ttl};
 
@@ -27,6 +32,53 @@ pub struct ReadFlags {
     pub model: ModelFlags,
     #[command(flatten)]
     pub run: RunFlags,
+}
+
+impl ReadFlags {
+    /// `assumptions` are those of the model flags.
+    pub fn basis(&self, assumptions: &Assumptions) -> Basis {
+        let Assumptions { release, allocator, settings } = assumptions;
+        let digest = |settings| xxh3_64(format!("{settings:?}").as_bytes()) as u32;
+        let model = [
+            release.map(|release| release.to_string()),
+            (*allocator != Allocator::default()).then(|| allocator.to_string()),
+            settings.as_ref().map(|settings| format!("settings {:08x}", digest(settings))),
+        ];
+        let model = Vec::from_iter(model.into_iter().flatten()).join(", ");
+        Basis { selection: self.select.spelling(), model }
+    }
+}
+
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Group")]
+pub struct GroupFlags {
+    /// A pattern of your own, tried in order before the automatic ones (may be repeated)
+    #[arg(long = "pattern", value_name = "GLOB", value_parser = glob_parser())]
+    patterns: Vec<Glob>,
+    /// Group by the first N segments of the name, in place of finding patterns
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=32))]
+    depth: Option<u8>,
+    /// What ends a segment; alone, it implies --depth 1 [default: :]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = separator_parser())]
+    separator: Option<Name>,
+}
+
+fn separator_parser() -> impl TypedValueParser<Value = Name> {
+    let not_empty =
+        |text: Vec<u8>| if text.is_empty() { Err("it is empty") } else { Ok(Name(text)) };
+    OsStringValueParser::new().try_map(parse_name).try_map(not_empty)
+}
+
+impl GroupFlags {
+    /// `None` if no flag was given.
+    pub fn grouping(&self) -> Option<Grouping> {
+        let prefixes = (self.depth.is_some() || self.separator.is_some()).then(|| Prefixes {
+            depth: self.depth.map_or(1, usize::from),
+            separator: self.separator.as_deref().unwrap_or(b":").to_vec(),
+        });
+        (prefixes.is_some() || !self.patterns.is_empty())
+            .then(|| Grouping { patterns: self.patterns.clone(), prefixes })
+    }
 }
 
 #[derive(Args, Clone, Debug, Default)]
@@ -65,6 +117,29 @@ pub struct SelectFlags {
 }
 
 impl SelectFlags {
+    /// The same text for the same flags in any order, with no control character.
+    fn spelling(&self) -> String {
+        let mut words = BTreeSet::new();
+        let mut add = |flag: &str, values: Vec<String>| {
+            words.extend(values.iter().map(|value| format!("--{flag} {value}")));
+        };
+        let text = |text: &[u8]| String::from_utf8_lossy(&quoted(text)).into_owned();
+        let globs = |globs: &[Glob]| globs.iter().map(|glob| text(glob.as_bytes())).collect();
+        let number =
+            |number: Option<u64>, unit| Vec::from_iter(number.map(|n| format!("{n}{unit}")));
+        add("db", self.db.iter().map(u32::to_string).collect());
+        add("type", self.types.iter().map(Type::to_string).collect());
+        add("match", globs(&self.globs));
+        add("regex", self.regex.iter().map(|regex| text(regex.as_str().as_bytes())).collect());
+        add("exclude", globs(&self.exclude));
+        add("min-size", number(self.min_size, ""));
+        add("min-elements", number(self.min_elements, ""));
+        add("ttl", self.ttl.iter().map(|ttl| format!("{ttl:?}").to_lowercase()).collect());
+        add("min-ttl", number(self.min_ttl, "s"));
+        add("max-ttl", number(self.max_ttl, "s"));
+        Vec::from_iter(words).join(" ")
+    }
+
     pub fn selection(&self) -> Selection {
         Selection {
             databases: self.db.clone(),
@@ -144,6 +219,11 @@ impl RunFlags {
         let cores =
             || thread::available_parallelism().map_or(1, usize::from).min(MOST_DEFAULT_THREADS);
         self.threads.map_or_else(cores, usize::from)
+    }
+
+    pub fn note_models(&self, models: impl Iterator<Item = String>) {
+        let models = Vec::from_iter(BTreeSet::from_iter(models));
+        self.note(format_args!("sized for {}", models.join("; ")));
     }
 
     pub fn note(&self, message: impl std::fmt::Display) {

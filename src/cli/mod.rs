@@ -3,9 +3,11 @@
 mod commands;
 mod failure;
 mod flags;
+mod listing;
 mod progress;
 mod scanning;
 mod signals;
+mod sources;
 mod writing;
 
 use std::ffi::OsString;

@@ -18,11 +18,16 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// `dumps` are files, folders or `-`.
-    pub fn new(dumps: &[PathBuf], flags: &ReadFlags) -> Result<Self, Failure> {
-        if dumps.iter().filter(|dump| *dump == Path::new(STDIN)).count() > 1 {
+    pub fn refuse_stdin_twice(paths: &[PathBuf]) -> Result<(), Failure> {
+        if paths.iter().filter(|path| *path == Path::new(STDIN)).count() > 1 {
             return Err(Failure::Usage("standard input can be read only once".into()));
         }
+        Ok(())
+    }
+
+    /// `dumps` are files, folders or `-`.
+    pub fn new(dumps: &[PathBuf], flags: &ReadFlags) -> Result<Self, Failure> {
+        Self::refuse_stdin_twice(dumps)?;
         let mut scan = Scan {
             dumps: Vec::new(),
             selection: flags.select.selection(),

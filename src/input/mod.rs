@@ -9,7 +9,7 @@ mod window;
 
 pub use open::stream;
 #[cfg(feature = "cli")]
-pub use open::{Progress, STDIN, open};
+pub use open::{Progress, STDIN, decompressed, open};
 pub use window::Window;
 #[cfg(feature = "cli")]
 pub use window::{Chunk, Recording};

@@ -43,9 +43,7 @@ pub fn stream(reader: impl Read + Send + 'static) -> io::Result<Window> {
     Ok(Window::streamed(ReadAhead::new(decompressed(reader)?)?))
 }
 
-pub(super) fn decompressed(
-    mut reader: impl Read + Send + 'static,
-) -> io::Result<Box<dyn Read + Send>> {
+pub fn decompressed(mut reader: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
     let mut start = Vec::new();
     reader.by_ref().take(8).read_to_end(&mut start)?;
     let compression = Compression::of(&start);

@@ -2,10 +2,13 @@
 
 mod csv;
 mod destination;
+mod folded;
 mod json;
+mod layout;
 mod lines;
 pub mod name;
 mod parquet;
+pub mod prometheus;
 mod table;
 mod time;
 pub mod xlsx;
@@ -32,6 +35,11 @@ pub enum Format {
     Xlsx,
     /// Typed columns for DuckDB, Spark and the like
     Parquet,
+    /// Gauges for the node exporter's textfile collector (summary)
+    #[value(alias = "prom")]
+    Prometheus,
+    /// Stacks for flame graph tools (patterns)
+    Folded,
 }
 
 impl Format {
@@ -69,7 +77,8 @@ pub fn write_rows(
     match style.format {
         Format::Xlsx => return xlsx::write(out, |book| book.rows(xlsx::ONLY_SHEET, rows)),
         Format::Parquet => parquet::write(rows, style.threads, out),
-        Format::Table => table::write(rows, style, out),
+        Format::Folded => folded::write(rows, out),
+        Format::Table | Format::Prometheus => table::write(rows, style, out),
         Format::Csv => lines::write(rows, &csv::Csv(style.escape), style.threads, out),
         Format::Json => {
             lines::write(rows, &json::Objects::new(rows.columns(), true), style.threads, out)
@@ -87,6 +96,6 @@ pub fn write_document(document: &Document, style: &Style, out: &mut impl Write) 
         Format::Xlsx => {
             xlsx::write(out, |book| book.document(xlsx::ONLY_SHEET, document)).map(drop)
         }
-        _ => table::write_document(document, style, out),
+        _ => layout::write(document, style, out),
     }
 }

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::rdb::quoting::{is_control, quote, split_arguments};
+use crate::rdb::quoting::{is_control, quoted};
+pub use crate::rdb::quoting::{parse, typed};
 use crate::report::Kind;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -23,32 +24,10 @@ pub fn in_text(name: &[u8], escape: Escape) -> Cow<'_, [u8]> {
     }
 }
 
-/// For a format whose text is typed as text.
-pub fn typed(name: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(name) {
-        Ok(text) if !text.starts_with('"') => text.into(),
-        _ => String::from_utf8_lossy(&quoted(name)).into_owned().into(),
-    }
-}
-
 /// The same for a cell, whose text may be our own.
 #[inline]
 pub fn typed_as(kind: Kind, text: &[u8]) -> Cow<'_, str> {
     if kind == Kind::Name { typed(text) } else { String::from_utf8_lossy(text) }
-}
-
-/// The name that a text written by [`in_text`] or [`typed`] stands for.
-pub fn parse(text: &[u8]) -> Option<Vec<u8>> {
-    if !text.starts_with(b"\"") {
-        return Some(text.to_vec());
-    }
-    <[Vec<u8>; 1]>::try_from(split_arguments(text)?).ok().map(|[name]| name)
-}
-
-fn quoted(name: &[u8]) -> Vec<u8> {
-    let mut quoted = Vec::with_capacity(name.len() + 2);
-    quote(name, &mut quoted);
-    quoted
 }
 
 /// A quick test that nearly every name passes, and that proves it needs no quoting of any kind.

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{Style, name, time};
-use crate::report::{Body, Cell, Column, Document, Facts, Kind, Rows, human};
+use crate::report::{Cell, Column, Kind, Rows, human};
 
-const GAP: &str = "  ";
-const BAR: usize = 12;
+pub const GAP: &str = "  ";
+const BAR: usize = 10;
 /// A name is never cut shorter than this to fit a terminal.
 const NARROWEST_NAME: usize = 24;
 /// One giant name must not pad every other row.
@@ -120,38 +120,6 @@ fn cut(text: &str, width: usize) -> String {
     text.chars().take_while(fits).chain(['…']).collect()
 }
 
-fn bold(text: &str, style: &Style) -> String {
+pub fn bold(text: &str, style: &Style) -> String {
     if style.bold_headings { format!("\x1b[1m{text}\x1b[0m") } else { text.to_owned() }
-}
-
-pub fn write_document(document: &Document, style: &Style, out: &mut impl Write) -> io::Result<()> {
-    let mut blocks = Vec::new();
-    for section in &document.sections {
-        let mut block = Vec::new();
-        match &section.body {
-            Body::Facts(facts) => write_facts(facts, style, &mut block)?,
-            Body::Table(table) if table.rows.is_empty() => {}
-            Body::Table(table) => write(table, style, &mut block)?,
-            Body::Lines(lines) => lines.iter().try_for_each(|line| writeln!(block, "{line}"))?,
-        }
-        if !block.is_empty() {
-            let title = if section.title.is_empty() {
-                String::new()
-            } else {
-                bold(&section.title, style) + "\n"
-            };
-            blocks.push([title.as_bytes(), &block].concat());
-        }
-    }
-    out.write_all(&blocks.join(&b'\n'))
-}
-
-fn write_facts(facts: &Facts, style: &Style, out: &mut impl Write) -> io::Result<()> {
-    let lines = facts
-        .0
-        .iter()
-        .map(|(column, value)| (column.heading(), shown(column.kind, value.cell(), style)));
-    let lines: Vec<_> = lines.filter(|(_, text)| !text.is_empty()).collect();
-    let width = lines.iter().map(|(heading, _)| heading.len()).max().unwrap_or(0);
-    lines.iter().try_for_each(|(heading, text)| writeln!(out, "{heading:width$}{GAP}{text}"))
 }

@@ -1,5 +1,6 @@
 //! Redis's own quoting, as redis-cli prints and reads it and as `redis.conf` uses it.
 
+use std::borrow::Cow;
 use std::fmt;
 
 /// Appends `text` in double quotes, with everything but printable ASCII escaped.
@@ -21,6 +22,29 @@ pub fn quote(text: &[u8], out: &mut Vec<u8>) {
         }
     }
     out.push(b'"');
+}
+
+/// For a format whose text is typed as text.
+pub fn typed(name: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(name) {
+        Ok(text) if !text.starts_with('"') => text.into(),
+        _ => String::from_utf8_lossy(&quoted(name)).into_owned().into(),
+    }
+}
+
+/// The name that a plain or quoted text stands for.
+pub fn parse(text: &[u8]) -> Option<Vec<u8>> {
+    if !text.starts_with(b"\"") {
+        return Some(text.to_vec());
+    }
+    <[Vec<u8>; 1]>::try_from(split_arguments(text)?).ok().map(|[name]| name)
+}
+
+/// `name` in double quotes, as [`quote`] writes it.
+pub fn quoted(name: &[u8]) -> Vec<u8> {
+    let mut quoted = Vec::with_capacity(name.len() + 2);
+    quote(name, &mut quoted);
+    quoted
 }
 
 /// Whether a character would move the cursor, end a line, reorder text or hide on a terminal.

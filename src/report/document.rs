@@ -14,6 +14,10 @@ pub struct Section {
     /// The heading for people; none if empty.
     pub title: String,
     pub body: Body,
+    /// Whether people see it to the right of the section before, if there is room.
+    pub beside: bool,
+    /// Whether its lines are prose, which may be broken at blanks.
+    pub wrapped: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +41,20 @@ impl Facts {
 
 impl Document {
     pub fn add(&mut self, id: &'static str, title: impl Into<String>, body: Body) {
-        self.sections.push(Section { id, title: title.into(), body });
+        self.sections.push(Section {
+            id,
+            title: title.into(),
+            body,
+            beside: false,
+            wrapped: false,
+        });
+    }
+
+    /// Two parts for people only, which have no id or title.
+    pub fn add_pair(&mut self, left: Body, right: Body) {
+        for (body, beside) in [(left, false), (right, true)] {
+            let wrapped = matches!(body, Body::Lines(_));
+            self.sections.push(Section { id: "", title: String::new(), body, beside, wrapped });
+        }
     }
 }

@@ -4,10 +4,15 @@
 pub mod census;
 mod document;
 pub mod explain;
+pub mod families;
 pub mod human;
 pub mod keys;
+pub mod metrics;
+pub mod patterns;
+pub mod profile;
 mod rows;
+pub mod slots;
 pub mod summary;
 
-pub use document::{Body, Document, Facts};
+pub use document::{Body, Document, Facts, Section};
 pub use rows::{Cell, Column, Kind, Marked, Rows, Table, Value};

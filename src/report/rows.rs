@@ -152,6 +152,29 @@ impl Table {
         Self { columns: columns.into(), rows: rows.into_iter().map(Vec::from).collect() }
     }
 
+    /// Only those of the named columns that it has, in that order.
+    pub fn only(&self, names: &[&str]) -> Self {
+        let has = |name: &&str| self.columns.iter().any(|column| column.name == *name);
+        self.select(&Vec::from_iter(names.iter().copied().filter(has))).unwrap_or_default()
+    }
+
+    pub fn keeping(mut self, is_wanted: impl Fn(&[Value]) -> bool) -> Self {
+        self.rows.retain(|row| is_wanted(row));
+        self
+    }
+
+    /// Labels the first column, which saves a line for a title.
+    pub fn headed(mut self, label: &'static str) -> Self {
+        self.columns.iter_mut().take(1).for_each(|column| column.label = label);
+        self
+    }
+
+    pub fn without_bars(mut self) -> Self {
+        let bars = self.columns.iter_mut().filter(|column| column.kind == Kind::Bar);
+        bars.for_each(|column| column.kind = Kind::Share);
+        self
+    }
+
     /// Only the named columns, in that order. The error is a name that the table does not have.
     pub fn select<'n>(&self, names: &[&'n str]) -> Result<Self, &'n str> {
         let place = |name: &&'n str| {

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::overlap::NameSample;
 use crate::input::Recording;
 use crate::model::shape::Longest;
 use crate::model::{Cost, KeyShape, Model, Shape};
@@ -20,6 +21,8 @@ pub struct Dump {
     pub alternatives: Vec<Model>,
     /// The bytes read, before any decompression. Known once the scan has ended.
     pub file_size: u64,
+    /// Known once the scan has ended, if it compared dumps or was asked for it.
+    pub names: NameSample,
 }
 
 /// Where a value's bytes can be read again.

@@ -9,7 +9,7 @@ mod fold;
 pub mod glob;
 mod key;
 mod order;
-mod overlap;
+pub mod overlap;
 mod run;
 mod selection;
 pub mod slot;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::cutter::{Batch, Cutter, Piece};
-use super::overlap::{NameSample, refuse_copies};
+use super::overlap::{Identity, NameSample, refuse_copy};
 use super::worker::{Context, Worker};
 use super::{Dump, Fold, ScanError, Selection};
 use crate::input::{self, Progress};
@@ -39,6 +39,8 @@ pub struct Wants {
     pub values: bool,
     /// Opens every compressed string and packed container.
     pub verify: bool,
+    /// Fills [`Dump::names`] even for a single dump.
+    pub name_sample: bool,
     /// Further models to price each shape under, with the scan's own allocator.
     pub alternatives: Vec<Assumptions>,
 }
@@ -69,20 +71,22 @@ impl Scan {
             queued: AtomicUsize::new(0),
             most_queued: 3 * (threads - 1),
         };
-        let (mut dumps, mut samples, mut damage, mut batches) =
+        let (mut dumps, mut identities, mut damage, mut batches) =
             (Vec::new(), Vec::new(), Vec::new(), 0);
         for path in &self.dumps {
-            let (dump, outcome) =
+            let (mut dump, outcome) =
                 pool.install(|| self.read(path, dumps.len(), wants, &crew, &mut batches))?;
             match outcome {
                 Err(error @ ScanError::Dump { .. }) if self.salvage => damage.push(error),
                 outcome => outcome?,
             }
+            dump.names = crew.end_dump();
+            if !self.shards_anyway {
+                let identity = Identity::from(&dump);
+                refuse_copy(&identities, &identity)?;
+                identities.push(identity);
+            }
             dumps.push(dump);
-            samples.push(crew.end_dump());
-        }
-        if !self.shards_anyway {
-            refuse_copies(&dumps, &samples)?;
         }
         let mut fold = new_fold();
         lock(&crew.idle).drain(..).for_each(|worker| fold.merge(worker.fold));
@@ -114,11 +118,12 @@ impl Scan {
         let model = |assumptions| Model::new(assumptions, &metadata, cutter.first_key());
         let (model, alternatives) =
             (model(&self.assumptions), wants.alternatives.iter().map(model).collect());
-        let mut dump = Dump { index, name, metadata, model, alternatives, file_size: 0 };
+        let names = NameSample::default();
+        let mut dump = Dump { index, name, metadata, model, alternatives, file_size: 0, names };
         let context = Context {
             dump: &dump,
             selection: Some(&self.selection).filter(|selection| !selection.is_everything()),
-            sample_names: self.dumps.len() > 1 && !self.shards_anyway,
+            sample_names: wants.name_sample || self.dumps.len() > 1 && !self.shards_anyway,
         };
         let outcome = crew.work_through(&mut cutter, &context, wants, batches);
         dump.metadata = cutter.metadata().clone();

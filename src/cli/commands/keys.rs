@@ -1,4 +1,3 @@
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::cli::Failure;
@@ -69,8 +68,7 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
         ));
     }
     if format == Format::Table {
-        let models = BTreeSet::from_iter(dumps.iter().map(|dump| dump.model.to_string()));
-        reader.run.note(format_args!("sized for {}", Vec::from_iter(models).join("; ")));
+        reader.run.note_models(dumps.iter().map(|dump| dump.model.to_string()));
     }
     Ok(())
 }

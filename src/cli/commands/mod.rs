@@ -4,6 +4,9 @@ mod completions;
 mod explain;
 mod keys;
 mod man;
+mod patterns;
+mod profile;
+mod slots;
 mod summary;
 
 use super::Failure;
@@ -12,9 +15,12 @@ use super::Failure;
 pub enum Command {
     Keys(keys::Flags),
     Summary(summary::Flags),
+    Patterns(patterns::Flags),
     Explain(explain::Flags),
     Completions(completions::Flags),
     Man(man::Flags),
+    Slots(slots::Flags),
+    Profile(profile::Flags),
 }
 
 impl Command {
@@ -25,6 +31,9 @@ impl Command {
             Self::Explain(flags) => explain::run(flags),
             Self::Completions(flags) => completions::run(flags),
             Self::Man(flags) => man::run(flags),
+            Self::Patterns(flags) => patterns::run(flags),
+            Self::Slots(flags) => slots::run(flags),
+            Self::Profile(flags) => profile::run(flags),
         }
     }
 }
