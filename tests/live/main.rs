@@ -7,8 +7,10 @@
 mod support;
 
 mod accuracy;
+mod cluster;
 mod fleet;
 mod harness;
 mod packaging;
+mod prometheus;
 mod spreadsheet;
 mod workbook;

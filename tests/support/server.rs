@@ -88,6 +88,11 @@ impl Setup {
         server
     }
 
+    /// Starts a cluster node on loopback that has no slots and knows no other node.
+    pub fn start_unjoined(self) -> Server {
+        self.cluster(RangeInclusive::new(1, 0)).spawn(None)
+    }
+
     /// Starts a server on a copy of `dump`.
     pub fn load(&self, dump: &Path) -> Server {
         let mut server = self.spawn(Some(dump));
@@ -108,7 +113,9 @@ impl Setup {
         let mut port = 0;
         if let Some(slots) = &self.slots {
             port = free_cluster_port();
-            fs::write(folder.path().join("nodes.conf"), nodes_conf(slots)).unwrap();
+            if !slots.is_empty() {
+                fs::write(folder.path().join("nodes.conf"), nodes_conf(slots)).unwrap();
+            }
         }
         let config = folder.path().join("redis.conf");
         fs::write(&config, self.base_config(port) + &self.config).unwrap();
@@ -202,7 +209,7 @@ impl Server {
     }
 
     /// A cluster node serves no key for its first two seconds.
-    fn await_cluster(&mut self) {
+    pub fn await_cluster(&mut self) {
         while self.port != 0 && !self.call::<String>(("CLUSTER", "INFO")).contains("state:ok") {
             sleep(25 * TICK);
         }

@@ -17,10 +17,10 @@ pub enum Command {
     Summary(summary::Flags),
     Patterns(patterns::Flags),
     Explain(explain::Flags),
-    Completions(completions::Flags),
-    Man(man::Flags),
     Slots(slots::Flags),
     Profile(profile::Flags),
+    Completions(completions::Flags),
+    Man(man::Flags),
 }
 
 impl Command {

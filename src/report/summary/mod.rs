@@ -35,6 +35,8 @@ pub fn document(profile: &Profile) -> Document {
         .with(Column::new("busiest_expiry_second", Kind::Time), busiest.map(|second| second.at))
         .with(count("busiest_expiry_keys"), busiest.map(|second| second.keys));
     facts.0.extend(origin(profile).0);
+    let models = distinct(profile, |shard| Some(shard.model.as_bytes()));
+    let facts = facts.with(Column::new("model", Kind::Name), models);
 
     let mut document = Document::default();
     document.add("", "", Body::Facts(facts));
@@ -114,10 +116,6 @@ fn origin(profile: &Profile) -> Facts {
         .with(text("format"), distinct(profile, |shard| Some(shard.format.as_bytes())))
         .with(Column::new("saved_at", Kind::Time).labelled("saved"), profile.saved_at())
         .with(text("checksum"), distinct(profile, |shard| Some(shard.checksum.as_bytes())))
-        .with(
-            text("model").labelled("sized for"),
-            distinct(profile, |shard| Some(shard.model.as_bytes())),
-        )
         .with(Column::new("selection", Kind::Text).labelled("only keys of"), selection)
 }
 

@@ -17,6 +17,7 @@ pub fn all(profile: &Profile) -> Vec<String> {
         listing("Module types", tables::modules(profile)),
         estimates(profile),
         clocks(profile),
+        Some(models(profile)),
     ];
     let caveats = caveats.into_iter().map(|caveat| format!("Caveat: {caveat}."));
     notes.into_iter().flatten().chain(caveats).collect()
@@ -25,6 +26,12 @@ pub fn all(profile: &Profile) -> Vec<String> {
 /// What the writers recorded, if all did.
 pub fn used_memory(profile: &Profile) -> Option<u64> {
     profile.shards.iter().try_fold(0u64, |sum, shard| sum.checked_add(shard.used_memory?))
+}
+
+fn models(profile: &Profile) -> String {
+    let models = BTreeSet::from_iter(profile.shards.iter().map(|shard| shard.model.as_str()));
+    let models = Vec::from_iter(models).join("; ");
+    format!("Sized for {models}. A dump does not name its allocator: see --allocator.")
 }
 
 fn payload(profile: &Profile) -> Option<String> {
