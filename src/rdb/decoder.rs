@@ -24,6 +24,8 @@ const FUNCTION: u8 = 245;
 const SLOT_INFO: u8 = 244;
 /// KEY_META under Redis's magic word, SLOT_IMPORT under Valkey's.
 const KEY_META_OR_SLOT_IMPORT: u8 = 243;
+/// Before each key of a Redis Enterprise database on flash.
+const RAM_LRU: u8 = 107;
 
 /// What the records before a key's name say about it.
 #[derive(Clone, Copy, Debug)]
@@ -133,13 +135,15 @@ impl Decoder {
     /// `head` has the attributes read so far. True at the EOF opcode.
     #[inline(never)]
     fn opcode(&mut self, id: u8, mut head: KeyHead, source: &mut impl Source) -> Result<bool> {
-        if id < KEY_META_OR_SLOT_IMPORT {
+        let is_ram_lru = id == RAM_LRU && self.metadata.fork == Some("Redis Enterprise");
+        if id < KEY_META_OR_SLOT_IMPORT && !is_ram_lru {
             return Err(refusal(id, &self.metadata));
         }
         let mut start = source.position();
         source.consume(1);
         match (id, self.metadata.format.product) {
             (EOF, _) => return Ok(true),
+            (RAM_LRU, _) => skip_lengths(source, 1)?,
             (EXPIRETIME, _) => head.expiry = i64::from(i32::from_le_bytes(source.array()?)) * 1000,
             (KEY_META_OR_SLOT_IMPORT, Product::Redis) => {
                 head.metadata_classes = key_metadata(source)?

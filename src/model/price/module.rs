@@ -5,10 +5,14 @@ use crate::model::shape::{ModuleShape, VectorSet};
 use crate::model::{Ledger, Parts};
 
 const MODULE_VALUE: u64 = 16;
-const INDEX: u64 = 2300;
 const NODE: u64 = 312;
 const LEVEL: u64 = 24;
-const NAME_TREE_PER_ELEMENT: u64 = 28;
+// These four are fitted to Redis 8.8. The tree takes about 26 bytes for names that count up, and
+// 60 for random ones.
+const INDEX: u64 = 1760;
+const INDEX_EXTRAS: u64 = 192;
+const NAME_TREE_PER_ELEMENT: u64 = 40;
+const COUNTED_PER_ELEMENT: u64 = 34;
 
 impl<L: Ledger> Pricer<'_, L> {
     pub(super) fn module(&mut self, module: &ModuleShape) -> u64 {
@@ -29,6 +33,7 @@ impl<L: Ledger> Pricer<'_, L> {
         let count = set.names.total();
         let mut usage =
             self.structs("vector index", INDEX, 1) + set.projection + set.vector * count;
+        self.structs("vector index", INDEX_EXTRAS, 1);
         if set.projection > 0 {
             self.allocate("projection matrix", Parts::data(set.projection), 1);
         }
@@ -38,7 +43,7 @@ impl<L: Ledger> Pricer<'_, L> {
                 + self.structs("links", 2 * 8 * set.links, count)
                 + self.structs("links", 8 * set.links, (levels.len - 1) * count);
         }
-        usage += self.structs("element", 16, count);
+        usage += self.structs("element", 16, count) + COUNTED_PER_ELEMENT * count;
         self.record(
             "radix tree of names (estimate)",
             1.0,
