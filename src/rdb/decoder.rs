@@ -95,7 +95,7 @@ impl Decoder {
     }
 
     /// Reads the head of a key, or one other record. If it fails, the decoder is as it was, so the
-    /// caller can go back and try again with more bytes. After a key, call [`end_key`](Self::end_key).
+    /// caller can go back and try again with more bytes.
     #[inline(always)]
     pub fn record(&mut self, source: &mut impl Source) -> Result<Record> {
         let (mut head, start) = (self.next, source.position());
@@ -104,6 +104,10 @@ impl Decoder {
             let stored_len = head.stored_len.wrapping_add((source.position() - start) as u32);
             if let Some(value_type) = self.types[usize::from(id)] {
                 source.consume(1);
+                // Attributes are kept here only when another record parts them from their key.
+                if self.next.stored_len != 1 {
+                    self.next = KeyHead::in_db(head.db);
+                }
                 return Ok(Record::Key(KeyHead { value_type, stored_len, ..head }));
             }
             match id {
@@ -119,12 +123,9 @@ impl Decoder {
         }
     }
 
-    /// Forgets the attributes that other records separated from their key.
-    #[inline(always)]
-    pub fn end_key(&mut self) {
-        if self.next.stored_len != 1 {
-            self.next = KeyHead::in_db(self.next.db);
-        }
+    /// For a caller that goes back to the type byte of the key that it has just been given.
+    pub fn unread(&mut self, head: KeyHead) {
+        self.next = head;
     }
 
     /// Verifies the checksum, and reads what follows it.

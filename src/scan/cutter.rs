@@ -138,7 +138,7 @@ impl Cutter {
             rdb::Result::Ok(self.window.finish_recording()?)
         };
         let recording = read().map_err(|fault| self.error(*fault).in_key(&name))?;
-        self.decoder.end_key();
+
         let end = self.window.offset();
         let recording = recording.map(|recording| (recording, end - value_start));
         Ok(Streamed {
@@ -170,12 +170,14 @@ fn whole_records(decoder: &mut Decoder, ready: &[u8], cuts: &mut Vec<Cut>) -> us
         let name = offset(rest);
         let plain =
             |text: &mut Text<'_, &[u8]>| Ok(text.plain_len().and_then(|len| len.try_into().ok()));
-        let Ok(plain_name) = Text::read(&mut rest, plain) else { return used };
+        let plain_name = Text::read(&mut rest, plain);
         let value = offset(rest);
-        if rdb::walk(head.value_type, &mut rest, &mut Skip).is_err() {
-            return used;
-        }
-        decoder.end_key();
+        let skipped = plain_name
+            .and_then(|len| rdb::walk(head.value_type, &mut rest, &mut Skip).map(|()| len));
+        let Ok(plain_name) = skipped else {
+            decoder.unread(head);
+            return name as usize - 1;
+        };
         cuts.push(Cut { head, name, value, end: offset(rest), plain_name });
     }
 }

@@ -153,3 +153,24 @@ fn a_dump_with_no_keys_gives_only_the_header() {
     let output = rdbprof("keys --columns key,type -").stdin(Dump::redis("7.2.11").finish()).ok();
     assert_eq!(output.text().trim_end(), "key,type");
 }
+
+#[test]
+fn attributes_stay_with_their_key_across_other_records() {
+    // KeyDB writes an aux field there, and Redis Enterprise its opcode 107.
+    let mut dump = Dump::redis("7.4.2").aux("big-used-ram", "1");
+    for index in 0..20_000 {
+        dump = dump.expiry(2_051_222_400_000).aux("any", "1").raw([107, 5]);
+        dump =
+            dump.string(format!("expiring:{index}"), "v").string(format!("lasting:{index}"), "v");
+    }
+    let bytes = dump.finish();
+    let rows = rdbprof("keys - --columns key,expiry_ms").stdin(bytes.clone()).ok().rows();
+    let expiring = |row: &&Row| row.optional_number("expiry_ms").is_some();
+    assert_eq!(rows.len(), 40_000);
+    assert!(rows.iter().all(|row| expiring(&row) == row["key"].starts_with("expiring")));
+
+    let mut library = rdbprof::Dump::from_reader(std::io::Cursor::new(bytes)).unwrap();
+    for key in library.keys().map(Result::unwrap) {
+        assert_eq!(key.expiry.is_some(), key.name.starts_with(b"expiring"));
+    }
+}
