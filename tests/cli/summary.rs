@@ -171,12 +171,12 @@ fn text_from_a_dump_cannot_reach_the_terminal() {
 #[test]
 fn gauges_are_bounded_and_add_up() {
     let mut dump = Dump::redis("7.2.11");
-    for index in 0..200u8 {
-        let word = String::from_iter([index / 20, index % 20].map(|it| char::from(b'g' + it)));
-        dump = dump.select(index.into()).string(format!("{word}\"\\"), "v");
+    let mut run = rdbprof("summary - --format prometheus --label service=cart");
+    for index in 0..200 {
+        dump = dump.select(index).string(format!("k\"{index:03}\\"), "v");
+        run = run.arg("--pattern").arg(format!("k\"{index:03}\\\\"));
     }
-    let run = rdbprof("summary - --format prometheus --label service=cart").stdin(dump.finish());
-    let output = run.ok();
+    let output = run.stdin(dump.finish()).ok();
     for (name, count) in
         [("rdbprof_pattern_keys{", 51), ("rdbprof_database_keys{", 17), ("rdbprof_keys{", 1)]
     {
@@ -185,7 +185,7 @@ fn gauges_are_bounded_and_add_up() {
             series.iter().map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap());
         assert_eq!((series.len(), values.sum()), (count, 200u64), "{name}");
     }
-    assert!(output.text().contains(r#"rdbprof_pattern_keys{service="cart",pattern="gg\"\\\\"} 1"#));
+    assert!(output.text().contains(r#"rdbprof_pattern_keys{service="cart",pattern="k\"000\\\\"} 1"#));
     rdbprof("summary missing.rdb --format prometheus --label pattern=x").exits(2);
     rdbprof("summary missing.rdb --label a=b").exits(2);
 }
