@@ -10,6 +10,8 @@ pub const UNREADABLE_OR_UNWRITABLE: u8 = 3;
 
 #[derive(Debug)]
 pub enum Failure {
+    /// A limit of `check` is broken.
+    Limit(String),
     /// Wrong flags or settings.
     Usage(String),
     /// A dump is missing, damaged or unsupported.
@@ -27,6 +29,7 @@ impl Failure {
             Self::Output(error) => (UNREADABLE_OR_UNWRITABLE, format!("cannot write: {error}")),
             Self::Input(message) => (UNREADABLE_OR_UNWRITABLE, message),
             Self::Usage(message) => (2, message),
+            Self::Limit(message) => (1, message),
         };
         say(&message);
         status.into()

@@ -113,7 +113,7 @@ pub struct SelectFlags {
     min_ttl: Option<u64>,
     /// Only keys that had at most this long left, such as 15m
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
-    max_ttl: Option<u64>,
+    pub max_ttl: Option<u64>,
 }
 
 impl SelectFlags {

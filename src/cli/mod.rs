@@ -1,8 +1,10 @@
 //! Flags, progress and exit status.
 
 mod commands;
+mod days;
 mod failure;
 mod flags;
+mod limits;
 mod listing;
 mod progress;
 mod scanning;

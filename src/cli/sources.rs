@@ -161,15 +161,18 @@ pub fn is_profile(path: &Path) -> bool {
     (path == Path::new(STDIN) || path.is_file()) && open(path).is_ok_and(starts_like_one)
 }
 
+/// In a folder, a file named like a profile counts even if it is damaged, so that it fails the run.
+pub fn counts_as_profile(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == "json") || is_profile(file)
+}
+
 /// None if `path` is for the scan: a dump, or a folder that holds any.
 fn profiles_at(path: &Path, flags: &ReadFlags) -> io::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(Vec::from_iter(is_profile(path).then(|| path.to_owned())));
     }
-    // A file named like a profile counts even if it is damaged, so that it fails the run.
-    let is_json = |file: &Path| file.extension().is_some_and(|ending| ending == "json");
     let mut files = folder::entries(path)?;
-    files.retain(|file| is_json(file) || is_profile(file));
+    files.retain(|file| counts_as_profile(file));
     if files.is_empty() || folder::find(path).is_err() {
         return Ok(files);
     }

@@ -4,8 +4,10 @@ mod csv;
 mod destination;
 mod folded;
 mod json;
+pub mod junit;
 mod layout;
 mod lines;
+mod markdown;
 pub mod name;
 mod parquet;
 pub mod prometheus;
@@ -31,6 +33,11 @@ pub enum Format {
     /// One JSON object a line
     #[value(alias = "ndjson")]
     Jsonl,
+    #[value(alias = "md")]
+    Markdown,
+    /// JUnit XML, from `check`
+    #[value(alias = "xml")]
+    Junit,
     /// A workbook for Excel or LibreOffice
     Xlsx,
     /// Typed columns for DuckDB, Spark and the like
@@ -44,10 +51,21 @@ pub enum Format {
 
 impl Format {
     /// The formats that any [`Rows`] can take. The first is for files and pipes.
-    pub const OF_ROWS: &[Self] =
-        &[Self::Csv, Self::Table, Self::Json, Self::Jsonl, Self::Xlsx, Self::Parquet];
+    pub const OF_ROWS: &[Self] = &[
+        Self::Csv,
+        Self::Table,
+        Self::Json,
+        Self::Jsonl,
+        Self::Markdown,
+        Self::Xlsx,
+        Self::Parquet,
+    ];
     /// The same for any [`Document`].
-    pub const OF_DOCUMENTS: &[Self] = &[Self::Table, Self::Json, Self::Xlsx];
+    pub const OF_DOCUMENTS: &[Self] = &[Self::Table, Self::Json, Self::Markdown, Self::Xlsx];
+
+    pub fn is_for_people(self) -> bool {
+        matches!(self, Self::Table | Self::Markdown)
+    }
 
     pub fn is_binary(self) -> bool {
         matches!(self, Self::Xlsx | Self::Parquet)
@@ -79,6 +97,8 @@ pub fn write_rows(
         Format::Parquet => parquet::write(rows, style.threads, out),
         Format::Folded => folded::write(rows, out),
         Format::Table | Format::Prometheus => table::write(rows, style, out),
+        Format::Markdown => markdown::write(rows, style, out),
+        Format::Junit => Err(io::ErrorKind::Unsupported.into()),
         Format::Csv => lines::write(rows, &csv::Csv(style.escape), style.threads, out),
         Format::Json => {
             lines::write(rows, &json::Objects::new(rows.columns(), true), style.threads, out)
@@ -96,6 +116,7 @@ pub fn write_document(document: &Document, style: &Style, out: &mut impl Write) 
         Format::Xlsx => {
             xlsx::write(out, |book| book.document(xlsx::ONLY_SHEET, document)).map(drop)
         }
+        Format::Markdown => markdown::write_document(document, style, out),
         _ => layout::write(document, style, out),
     }
 }

@@ -100,15 +100,17 @@ fn line(columns: &[Column], widths: &[usize], texts: &[String], style: &Style) -
             .then(|| cut(text, width));
         let text = cut.as_ref().unwrap_or(text);
         let padding = " ".repeat(width.saturating_sub(text.width()));
-        match column.kind {
-            Kind::Text | Kind::Name | Kind::Bar | Kind::Time | Kind::Flag => {
-                line.extend([text, &padding, GAP])
-            }
-            _ => line.extend([&padding, text, GAP]),
+        match is_left_aligned(column.kind) {
+            true => line.extend([text, &padding, GAP]),
+            false => line.extend([&padding, text, GAP]),
         }
     }
     line.truncate(line.trim_end_matches(' ').len());
     line
+}
+
+pub fn is_left_aligned(kind: Kind) -> bool {
+    matches!(kind, Kind::Text | Kind::Name | Kind::Bar | Kind::Time | Kind::Flag)
 }
 
 fn cut(text: &str, width: usize) -> String {

@@ -1,10 +1,13 @@
 //! One module for each question. A report is a [`Fold`](crate::scan::Fold) that ends as typed
 //! [`Rows`] or a [`Document`]; it knows nothing of output formats.
 
+pub mod budget;
 pub mod census;
+pub mod check;
 mod document;
 pub mod explain;
 pub mod families;
+pub mod history;
 pub mod human;
 pub mod keys;
 pub mod metrics;

@@ -32,6 +32,24 @@ impl Glob {
         &self.source
     }
 
+    /// Orders patterns from wide to narrow: by the bytes that they spell out, then by their `?` and
+    /// `[...]`, then by having no star.
+    pub fn specificity(&self) -> (usize, usize, bool) {
+        let runs = [&self.head].into_iter().chain(self.middle.iter().map(|(run, _)| run));
+        let (places, sets) = runs
+            .chain(&self.tail)
+            .fold((0, 0), |sum, run| (sum.0 + run.text.len(), sum.1 + run.sets.len()));
+        (places - sets, sets, self.tail.is_none())
+    }
+
+    /// Whether a name that starts with `byte` could match.
+    pub fn may_start_with(&self, byte: u8) -> bool {
+        match self.head.sets.first() {
+            Some((0, set)) => set.contains(byte),
+            _ => self.head.text.first().is_none_or(|first| *first == byte),
+        }
+    }
+
     /// Whether `KEYS` would list `name`.
     pub fn matches(&self, name: &[u8]) -> bool {
         if name.is_empty() {

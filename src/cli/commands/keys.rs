@@ -81,7 +81,7 @@ fn columns(flags: &Flags, format: Format, several_dumps: bool) -> Result<Vec<Key
     if !chosen.is_empty() {
         return Ok(chosen.clone());
     }
-    let for_people = format == Format::Table;
+    let for_people = format.is_for_people();
     let mut columns =
         if for_people { KeyColumn::Expiry } else { KeyColumn::Estimated }.and_those_before();
     columns.extend(for_people.then_some(KeyColumn::Estimated));

@@ -1,6 +1,8 @@
 //! One file for each command: its flags, and the few lines that join a report to the output.
 
+mod check;
 mod completions;
+mod diff;
 mod explain;
 mod keys;
 mod man;
@@ -8,6 +10,7 @@ mod patterns;
 mod profile;
 mod slots;
 mod summary;
+mod trend;
 
 use super::Failure;
 
@@ -19,6 +22,10 @@ pub enum Command {
     Explain(explain::Flags),
     Slots(slots::Flags),
     Profile(profile::Flags),
+    #[command(mut_args(check::adapt))]
+    Check(Box<check::Flags>),
+    Diff(diff::Flags),
+    Trend(trend::Flags),
     Completions(completions::Flags),
     Man(man::Flags),
 }
@@ -34,6 +41,9 @@ impl Command {
             Self::Patterns(flags) => patterns::run(flags),
             Self::Slots(flags) => slots::run(flags),
             Self::Profile(flags) => profile::run(flags),
+            Self::Check(flags) => check::run(*flags),
+            Self::Diff(flags) => diff::run(flags),
+            Self::Trend(flags) => trend::run(flags),
         }
     }
 }

@@ -58,7 +58,7 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
     } else if dumps.len() == 1 || writer.screenful.is_some() {
         hidden.push("source");
     }
-    let for_people = writer.style.format == Format::Table;
+    let for_people = writer.style.format.is_for_people();
     flags.rows.write(&table, &hidden, writer, &reader)?;
     if for_people {
         reader.run.note_models(dumps.iter().map(|dump| dump.model.to_string()));

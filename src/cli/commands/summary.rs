@@ -67,7 +67,7 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
     match format {
         Format::Prometheus => writer
             .finish(reader, |out, _| prometheus::write(&metrics::gauges(&profile), labels, out)),
-        Format::Table => writer.document(summary::screen(&profile), reader),
+        Format::Table | Format::Markdown => writer.document(summary::screen(&profile), reader),
         _ => writer.document(summary::document(&profile), reader),
     }
 }

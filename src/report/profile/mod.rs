@@ -28,7 +28,7 @@ pub use self::leaders::KeyRecord;
 pub use self::name::Name;
 pub use self::shard::{Second, Shard};
 pub use self::timeline::Timeline;
-pub use self::usage::{Patterns, Usage};
+pub use self::usage::{Patterns, Usage, collection_len};
 use crate::model::Parts;
 use crate::rdb::Type;
 

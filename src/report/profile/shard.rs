@@ -61,7 +61,7 @@ pub struct Second {
 
 impl Shard {
     /// `before` has the keys of each type under the dump's last alternative model.
-    pub(super) fn new(dump: &Dump, census: &Census, before: Option<[Tally; 8]>) -> Self {
+    pub fn new(dump: &Dump, census: &Census, before: Option<[Tally; 8]>) -> Self {
         let metadata = &dump.metadata;
         let checksum = match metadata.checksum {
             Checksum::Verified => "verified",

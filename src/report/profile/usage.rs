@@ -45,7 +45,7 @@ impl Usage {
 }
 
 #[inline(always)]
-pub(super) fn collection_len(key: &Key<'_>) -> Option<u64> {
+pub fn collection_len(key: &Key<'_>) -> Option<u64> {
     key.elements().filter(|_| key.key_type() != Type::String)
 }
 

@@ -90,7 +90,7 @@ fn only_globs_that_reach_other_rows_overlap() {
 fn fields_stay_apart_under_ids_and_names() {
     for users in [20, 1000] {
         for user in [|n: usize| n.to_string(), word, |n| format!("{}_{}", word(n), word(n + 7))] {
-            let key = |n| format!("user:{}:{}", user(n / 30), word(5000 + n % 30));
+            let key = |n: usize| format!("user:{}:{}", user(n / 30), word(5000 + n % 30));
             let rows = scan(&Grouping::default(), (0..users * 30).map(key)).finish();
             assert_eq!(rows.len(), 30);
             assert!(rows.iter().all(|row| row.pattern.starts_with(b"user:*:") && !row.overlaps));
