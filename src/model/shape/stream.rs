@@ -4,6 +4,10 @@ use super::Needs;
 use crate::model::structures::rax::{Rax, RaxBuilder};
 use crate::rdb::{StreamId, StreamPart};
 
+/// Past this many, the longest pending list stands for the ids of all groups. With one group, or
+/// groups that lag on the same entries, that is still exact.
+const MOST_PENDING_IDS: usize = 1 << 20;
+
 #[derive(Default)]
 pub struct Group {
     pub pending: Rax,
@@ -54,6 +58,7 @@ impl StreamShape {
             }
             StreamPart::Pending { id, .. } => {
                 self.ids.insert(&id.to_bytes());
+                self.all_pending.take_if(|all| all.len() == MOST_PENDING_IDS);
                 self.all_pending.iter_mut().for_each(|all| all.push(id));
             }
             StreamPart::Consumer { name, .. } => {
@@ -84,12 +89,20 @@ impl StreamShape {
             &mut self.producer_names
         };
         *names = self.outer_names.finish();
-        if let Some(mut all) = self.all_pending.take() {
-            all.sort_unstable();
-            all.dedup();
-            all.iter().for_each(|id| self.ids.insert(&id.to_bytes()));
-            self.distinct_pending = self.ids.finish();
-        }
+        self.distinct_pending = match self.all_pending.take() {
+            Some(mut all) => {
+                all.sort_unstable();
+                all.dedup();
+                all.iter().for_each(|id| self.ids.insert(&id.to_bytes()));
+                self.ids.finish()
+            }
+            None => self
+                .groups
+                .iter()
+                .map(|group| group.pending)
+                .max_by_key(|tree| tree.keys)
+                .unwrap_or_default(),
+        };
     }
 
     /// The ids read last are those of the newest consumer or, before any, of its group.
