@@ -92,8 +92,8 @@ pub fn widen_token(name: &[u8], word: Range<usize>, floor: usize) -> Range<usize
     let start = word.start - name[floor..word.start].iter().rev().take_while(inside).count();
     let before = name[start..word.start].split_inclusive(|&byte| is_base64_mark(byte));
     let kept_before = before.enumerate().take_while(|(index, piece)| {
-        // A mark that follows an id or starts a path is a separator.
-        plain(piece) || (*index == 0 && piece.len() == 1 && (start == floor || *piece == b"/"))
+        // A mark that follows an id is a separator.
+        plain(piece) || (*index == 0 && piece.len() == 1 && start == floor)
     });
     let end = word.end + name[word.end..].iter().take_while(inside).count();
     let kept_after = name[word.end..end].rsplit(|&byte| is_base64_mark(byte)).take_while(plain);

@@ -173,10 +173,11 @@ impl<'a> Lexer<'a> {
             is_letter(byte) || byte.is_ascii_digit() || marks.contains(&byte) || is_id(byte)
         });
         let start = self.out.len() - local.count();
-        let labels = self.out[start..].split_inclusive(|byte| b"_-".contains(byte));
-        let labels =
-            labels.take_while(|label| matches!(label, [word @ .., b'_' | b'-'] if is_common(word)));
-        self.out.truncate(start + labels.map(<[u8]>::len).sum::<usize>());
+        // A label such as `cache_` ends the program's part of the name.
+        let pieces = self.out[start..].split_inclusive(|byte| b"_-".contains(byte)).rev();
+        let is_label = |piece: &[u8]| matches!(piece, [word @ .., b'_' | b'-'] if is_common(word));
+        let local: usize = pieces.take_while(|piece| !is_label(piece)).map(<[u8]>::len).sum();
+        self.out.truncate(self.out.len() - local);
         self.fold(at..at + 1 + domain, TEXT)
     }
 

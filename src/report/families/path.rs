@@ -41,7 +41,7 @@ pub fn of_template(template: &[u8], path: &mut Vec<u8>) {
     let mut at = 0;
     while at < template.len() {
         let rest = &template[at..];
-        let len = if at < last_colon { phrase_len(rest) } else { word_len(rest) };
+        let len = if at < last_colon { phrase_len(rest, at == 0) } else { word_len(rest) };
         let (word, rest) = rest.split_at(if len == 0 { mark_len(rest) } else { len });
         let separator =
             rest.first().filter(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
@@ -70,18 +70,22 @@ fn outline(template: &[u8]) -> u8 {
 }
 
 /// Before the last colon, `john.doe` is one value: folding it word by word would leave no room
-/// in the tree for the fields after it.
-fn phrase_len(text: &[u8]) -> usize {
+/// in the tree for the fields after it. So is `bob99`, unless it starts the name.
+fn phrase_len(text: &[u8], first: bool) -> usize {
     let mut len = word_len(text);
     if len == 0 || (text.get(len) == Some(&b'_') && is_common(&text[..len])) {
         return len;
     }
-    while let [b'.' | b'-' | b'_' | b' ' | b'\'', rest @ ..] = &text[len..]
-        && let more @ 1.. = word_len(rest)
-    {
-        len += 1 + more;
+    let numbered = !first && !is_common(&text[..len]);
+    loop {
+        len += match &text[len..] {
+            [b'.' | b'-' | b'_' | b' ' | b'\'', rest @ ..] if word_len(rest) > 0 => {
+                1 + word_len(rest)
+            }
+            rest @ [b'0'..=b'9', ..] if numbered => word_len(rest),
+            _ => return len,
+        };
     }
-    len
 }
 
 /// The template of an automatic path.

@@ -240,7 +240,8 @@ fn is_stray(row: &Row, host: &Row, literals: &[Vec<u8>]) -> bool {
             // `user:admin:name` is a user, but `bull:mail:wait` is no job.
             text if !has_wildcard(text) && inner => anchored && row.keys <= FEW_KEYS,
             text => {
-                let odd = |&byte: &u8| byte > ID || byte.is_ascii_uppercase();
+                let odd =
+                    |&byte: &u8| byte > ID || byte.is_ascii_uppercase() || byte.is_ascii_digit();
                 anchored && wildcard >= TOKEN && text.iter().any(odd)
             }
         }
