@@ -78,6 +78,7 @@ impl<'l> Events<'l> {
     }
 }
 
+#[expect(clippy::redundant_closure, reason = "a variant is no function for every lifetime")]
 impl Visitor for Events<'_> {
     fn string<S: Source>(&mut self, text: &mut Text<'_, S>) -> Result<()> {
         self.text(text, |piece| Event::String(piece))
