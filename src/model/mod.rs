@@ -15,6 +15,8 @@ mod structures;
 mod tables;
 mod units;
 mod version;
+#[cfg(feature = "cli")]
+mod what_if;
 
 pub use allocator::Allocator;
 pub use choice::{Assumptions, Model};

@@ -37,7 +37,22 @@ impl Census {
 
     /// The keyspace tables of one dump under its own model, or one of its alternatives.
     pub fn tables(&self, dump: &Dump, model: &Model) -> u64 {
-        self.shard(dump).map_or(0, |shard| shard.tables(model))
+        self.shard(dump).map_or(0, |shard| shard.tables(model, |_, counts| counts))
+    }
+
+    /// The same under the dump's own model, if `change` altered each table of each database.
+    pub fn tables_if(
+        &self,
+        dump: &Dump,
+        change: impl FnMut(u32, TableCounts) -> TableCounts,
+    ) -> u64 {
+        self.shard(dump).map_or(0, |shard| shard.tables(&dump.model, change))
+    }
+
+    /// The counts of each table of every dump, with its database.
+    pub fn table_counts(&self) -> impl Iterator<Item = (u32, TableCounts)> {
+        let databases = self.shards.iter().flat_map(|shard| &shard.databases);
+        databases.flat_map(|(db, slots)| slots.iter().map(|counts| (*db, *counts)))
     }
 
     /// What is comparable with a server's memory: all keys, and the keyspace tables.
@@ -134,16 +149,18 @@ impl Shard {
         }
     }
 
-    fn tables(&self, model: &Model) -> u64 {
+    fn tables(
+        &self,
+        model: &Model,
+        mut change: impl FnMut(u32, TableCounts) -> TableCounts,
+    ) -> u64 {
         let times: Vec<i64> =
             self.hashes.clone().into_sorted_vec().into_iter().map(|(_, time)| time).collect();
         let databases = self.databases.iter().map(|(db, slots)| {
+            let slots = slots.iter().map(|counts| change(*db, *counts));
             let tables = match model.has_slot_tables() {
-                true => model.keyspace_tables(slots.iter().copied(), &times),
-                false => model.keyspace_tables(
-                    slots.iter().copied().reduce(|a, b| a + b).into_iter(),
-                    &times,
-                ),
+                true => model.keyspace_tables(slots, &times),
+                false => model.keyspace_tables(slots.reduce(|a, b| a + b).into_iter(), &times),
             };
             model.database(*db) + tables
         });

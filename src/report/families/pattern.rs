@@ -38,6 +38,12 @@ impl Stars {
     pub fn spans(&self, name: &[u8]) -> Option<Vec<Range<usize>>> {
         gaps(&self.literals, name)
     }
+
+    /// The text before the first star and after the last, if there is a star.
+    pub fn fixed_ends(&self) -> Option<(&[u8], &[u8])> {
+        let [first, .., last] = &self.literals[..] else { return None };
+        Some((first, last))
+    }
 }
 
 /// The text before, between and after a glob's stars, and whether that is all there is to it. If
