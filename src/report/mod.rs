@@ -2,6 +2,7 @@
 //! [`Rows`] or a [`Document`]; it knows nothing of output formats.
 
 pub mod budget;
+pub mod advice;
 pub mod census;
 pub mod check;
 mod document;

@@ -1,6 +1,7 @@
 //! One file for each command: its flags, and the few lines that join a report to the output.
 
 mod check;
+mod advise;
 mod completions;
 mod diff;
 mod explain;
@@ -26,6 +27,7 @@ pub enum Command {
     Check(Box<check::Flags>),
     Diff(diff::Flags),
     Trend(trend::Flags),
+    Advise(advise::Flags),
     Completions(completions::Flags),
     Man(man::Flags),
 }
@@ -36,6 +38,7 @@ impl Command {
             Self::Keys(flags) => keys::run(flags),
             Self::Summary(flags) => summary::run(flags),
             Self::Explain(flags) => explain::run(flags),
+            Self::Advise(flags) => advise::run(flags),
             Self::Completions(flags) => completions::run(flags),
             Self::Man(flags) => man::run(flags),
             Self::Patterns(flags) => patterns::run(flags),
