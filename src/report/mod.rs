@@ -1,8 +1,8 @@
 //! One module for each question. A report is a [`Fold`](crate::scan::Fold) that ends as typed
 //! [`Rows`] or a [`Document`]; it knows nothing of output formats.
 
-pub mod budget;
 pub mod advice;
+pub mod budget;
 pub mod census;
 pub mod check;
 mod document;

@@ -185,7 +185,9 @@ fn gauges_are_bounded_and_add_up() {
             series.iter().map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap());
         assert_eq!((series.len(), values.sum()), (count, 200u64), "{name}");
     }
-    assert!(output.text().contains(r#"rdbprof_pattern_keys{service="cart",pattern="k\"000\\\\"} 1"#));
+    assert!(
+        output.text().contains(r#"rdbprof_pattern_keys{service="cart",pattern="k\"000\\\\"} 1"#)
+    );
     rdbprof("summary missing.rdb --format prometheus --label pattern=x").exits(2);
     rdbprof("summary missing.rdb --label a=b").exits(2);
 }

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use crate::cli::Failure;
-use crate::cli::flags::{ReadFlags, WriteFlags};
+use crate::cli::flags::{GroupFlags, ReadFlags, WriteFlags};
 use crate::cli::scanning::Reader;
 use crate::cli::writing::Writer;
 use crate::output::Format;
-use crate::report::advice::{Advisor, Thresholds};
-use crate::report::families::Grouping;
+use crate::report::advice::Advisor;
+use crate::report::budget::Budget;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -14,7 +14,7 @@ Examples:
   rdbprof advise shards/ --server-config redis.conf --top 5
   rdbprof advise dump.rdb --budget budget.toml -o advice.json";
 
-const FORMATS: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Jsonl];
+const FORMATS: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Jsonl, Format::Xlsx];
 /// Paragraphs are no wider than this, and a terminal gets no more of them than that.
 const WIDEST: usize = 100;
 const ON_A_TERMINAL: usize = 10;
@@ -29,6 +29,11 @@ pub struct Flags {
     /// Only the first N findings [default: all; on a terminal, 10]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
+    /// Take thresholds from the advise table of this file
+    #[arg(long, value_name = "FILE.toml")]
+    budget: Option<PathBuf>,
+    #[command(flatten)]
+    group: GroupFlags,
     #[command(flatten)]
     write: WriteFlags,
     #[command(flatten)]
@@ -36,10 +41,12 @@ pub struct Flags {
 }
 
 pub fn run(flags: Flags) -> Result<(), Failure> {
+    let budget = flags.budget.as_deref().map(Budget::read).transpose().map_err(Failure::Usage)?;
+    let thresholds = budget.unwrap_or_default().advise;
     let mut reader = Reader::new(&flags.dumps, &flags.read)?;
-    let thresholds = Thresholds::default();
+    reader.inputs.extend(flags.budget);
     let writer = Writer::new(&flags.write, FORMATS, &reader)?;
-    let (scan, grouping) = (reader.scan.clone(), Grouping::default());
+    let (scan, grouping) = (reader.scan.clone(), flags.group.grouping().unwrap_or_default());
     let (advisor, dumps) =
         reader.scan(&Advisor::wants(&scan), || Advisor::new(&scan, &grouping, &thresholds))?;
     let advice = advisor.finish(&dumps);

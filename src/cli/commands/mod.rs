@@ -1,7 +1,7 @@
 //! One file for each command: its flags, and the few lines that join a report to the output.
 
-mod check;
 mod advise;
+mod check;
 mod completions;
 mod diff;
 mod explain;

@@ -7,6 +7,7 @@ use super::finding::{Change, Finding, Growth, Scope};
 use super::notes::{Group, Lot, Notes};
 use super::{Overall, Thresholds};
 use crate::model::{Model, TableCounts};
+use crate::report::budget::limit::share;
 use crate::report::families::Family;
 use crate::scan::Dump;
 use crate::scan::glob::Glob;
@@ -74,8 +75,9 @@ impl<'a> Keyspace<'a> {
 
     /// Whether so many bytes are worth somebody's attention.
     pub fn matters(&self, bytes: u64) -> bool {
-        let share = (self.thresholds.min_saving_share * self.total_bytes as f64) as u64;
-        bytes > 0 && bytes >= self.thresholds.min_saving.min(share.max(LEAST_BYTES))
+        let Thresholds { min_saving, min_saving_share, .. } = *self.thresholds;
+        let is_large_share = share(bytes, self.total_bytes) >= Some(min_saving_share);
+        bytes > 0 && (bytes >= min_saving || bytes >= LEAST_BYTES && is_large_share)
     }
 
     /// Whether a change to keys of `bytes` pays for itself.

@@ -15,6 +15,7 @@ use self::limit::{
     count, count_limit, percent, requirement, share_limit, size, size_limit, time_limit,
 };
 pub use self::scope::Scope;
+use super::advice::Thresholds;
 use crate::rdb::Type;
 use crate::scan::glob::Glob;
 
@@ -63,6 +64,7 @@ pub struct Budget {
     pub rules: Vec<Rule>,
     #[serde(rename = "exception")]
     pub exceptions: Vec<Exception>,
+    pub advise: Thresholds,
 }
 
 /// Limits for the keys of a pattern, type or database.

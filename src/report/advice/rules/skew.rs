@@ -3,6 +3,7 @@
 use crate::report::advice::keyspace::Keyspace;
 use crate::report::advice::notes::plural;
 use crate::report::advice::{Finding, Severity};
+use crate::report::budget::limit::share;
 use crate::report::human;
 use crate::scan::Key;
 use crate::scan::glob::escape;
@@ -47,14 +48,14 @@ fn shards(keyspace: &Keyspace<'_>, mean: u64) -> impl Iterator<Item = Finding> {
     keyspace.dumps.iter().filter_map(move |dump| {
         let start = keyspace.about_dump(dump);
         let excess = start.size_in_bytes.checked_sub(mean)?;
-        let (share, thresholds) = (excess as f64 / mean as f64, keyspace.thresholds);
-        (share > thresholds.shard_skew && excess >= thresholds.min_saving).then(|| Finding {
+        let (skew, thresholds) = (share(excess, mean)?, keyspace.thresholds);
+        (skew > thresholds.shard_skew && excess >= thresholds.min_saving).then(|| Finding {
             rule: "skewed-shards",
             severity: Severity::Warning,
             evidence: format!(
                 "This shard takes {}, which is {} over the mean of {}. It will be full first.",
                 human::size(start.size_in_bytes),
-                human::percent(share),
+                human::percent(excess as f64 / mean as f64),
                 human::size(mean)
             ),
             remedy: format!(
