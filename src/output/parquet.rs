@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use super::{name, time};
 use crate::report::{Cell, Column, Kind, Rows};
 
-/// The pages of rows that make one row group: about 200,000 keys.
+/// The pages of rows that make one row group: over 100,000 keys with usual names.
 const GROUP_BYTES: usize = 8 << 20;
 /// Each thread holds a row group, so this bounds the memory.
 const MOST_THREADS: usize = 4;

@@ -16,7 +16,7 @@ use crate::scan::lock;
 pub const SHEET_ROWS: u64 = (1 << 20) - 1;
 /// The name of the sheet in a workbook that has just one.
 pub const ONLY_SHEET: &str = "rdbprof";
-/// The default level takes several times as long, for a file that is a third smaller.
+/// Low, as compressing is the largest cost of a full sheet even so.
 const COMPRESSION_LEVEL: u8 = 2;
 
 /// `fill` adds the sheets. Whatever had to be cut is said on a last sheet, and returned.
@@ -219,7 +219,13 @@ fn each_of_first(
 }
 
 fn failed(error: XlsxError) -> io::Error {
-    io::Error::other(error)
+    match error {
+        // The spool never fails, which leaves the limit of a zip file without its 64-bit extension.
+        XlsxError::IoError(_) | XlsxError::ZipError(_) => {
+            io::Error::other("the names are too long for the 4 GiB that a sheet holds; use --top")
+        }
+        error => io::Error::other(error),
+    }
 }
 
 /// What the workbook has written and we have not yet passed on. It has to own its writer, and
