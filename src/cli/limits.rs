@@ -17,7 +17,7 @@ pub struct AlertFlags {
     /// Take limits from this file; flags win over it
     #[arg(long, value_name = "FILE.toml")]
     pub budget: Option<PathBuf>,
-    /// The maxmemory of each server [default: that of --server-config]
+    /// The maxmemory of each server, if --server-config does not give it
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     maxmemory: Option<u64>,
     /// The share of maxmemory that the fullest server may use [default: 80%]

@@ -61,6 +61,7 @@ pub struct Flags {
 pub fn adapt(flag: clap::Arg) -> clap::Arg {
     match flag.get_id().as_str() {
         "max_ttl" => flag.help("The time that any one key has left").help_heading(HEADING),
+        "format" => flag.help("text, json, junit or markdown").hide_possible_values(true),
         "no_checksum" | "salvage" => flag.hide(true),
         _ => flag,
     }

@@ -68,6 +68,11 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
     }
     if history.days.len() < 2 {
         days.reader.run.note("there is only one day, so nothing has grown yet");
+    } else if history.is_brief() {
+        days.reader.run.note(
+            "all were saved within half a day, and each counts as a day in the alerts; \
+             shards belong in one folder for each day",
+        );
     }
 
     let trend = Trend::new(&history, (&budget).into());

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{History, Measure, Series, Step, growth};
+use super::{History, Measure, Series, Step};
 use crate::report::budget::limit::{PERCENT, WHOLE, share};
 use crate::report::budget::{Budget, Limit, Unit};
 
@@ -72,15 +72,8 @@ impl History {
     }
 }
 
-/// Such as `up 7.5%, from 1,000 to 1,075`.
 pub fn movement(unit: Unit, old: u64, new: u64) -> String {
-    let (from, to) = (unit.rounded(old), unit.rounded(new));
-    match growth(old, new) {
-        u64::MAX => format!("up from nothing to {to}"),
-        0 if old == new => format!("unchanged at {to}"),
-        0 => format!("down from {from} to {to}"),
-        rise => format!("up {}, from {from} to {to}", Unit::Share.rounded(rise)),
-    }
+    format!("from {} to {}", unit.rounded(old), unit.rounded(new))
 }
 
 /// Millionths as a cell of [`Kind::Share`](crate::report::Kind::Share).

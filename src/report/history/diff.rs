@@ -3,13 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{By, History, Series, change};
+use super::{BLAMED_PART, By, History, Measure, Series, change};
 use crate::report::patterns::remainder;
 use crate::report::profile::{KeyRecord, Profile, Tally};
 use crate::report::{Body, Column, Document, Facts, Kind, Table, Value};
 
-/// Churn moves a family by up to one part in these of itself, and of the whole deployment.
-const STEADY_PARTS: (u64, u64) = (20, 200);
 /// A single key that moved by less is not worth naming.
 const LEAST_MOVE: u64 = 10 << 10;
 
@@ -38,18 +36,11 @@ impl Diff<'_> {
         [0, self.0.whole().to].map(|day| &self.0.days[day].profile)
     }
 
-    fn status(&self, (old, new): (Tally, Tally)) -> &'static str {
-        let moved = old.size_in_bytes.abs_diff(new.size_in_bytes);
-        let all = self.profiles()[0].total_bytes();
-        match (old.keys, new.keys) {
-            (0, _) => "new",
-            (_, 0) => "vanished",
-            _ if moved <= (old.size_in_bytes / STEADY_PARTS.0).min(all / STEADY_PARTS.1) => {
-                "steady"
-            }
-            _ if new.size_in_bytes > old.size_in_bytes => "grew",
-            _ => "shrank",
-        }
+    /// A move that is small beside the deployment, or beside the largest of `all`.
+    fn slight_move(&self, all: &[Series]) -> u64 {
+        let moves = all.iter().map(|series| series.change(Measure::Bytes, self.0.whole()));
+        let largest = moves.map(i64::unsigned_abs).max().unwrap_or(0);
+        (self.profiles()[0].total_bytes() / 100).max(largest / BLAMED_PART)
     }
 
     pub fn rows(&self, by: By, show: Show, top: usize) -> Table {
@@ -66,9 +57,11 @@ impl Diff<'_> {
             ]
         };
         let (mut rows, mut others) = (Vec::new(), Vec::new());
-        for series in self.0.series(by) {
+        let all = self.0.series(by);
+        let slight_move = self.slight_move(&all);
+        for series in all {
             let (old, new) = self.ends(&series);
-            let status = self.status((old, new));
+            let status = status(old, new, slight_move);
             let wanted = match show {
                 Show::All => true,
                 Show::Changed => old != new,
@@ -178,5 +171,17 @@ impl Diff<'_> {
         }
         document.add("big_keys", "Big keys that moved most", Body::Table(self.big_keys(top)));
         document
+    }
+}
+
+/// Churn moves a family by a few percent of its own size.
+fn status(old: Tally, new: Tally, slight_move: u64) -> &'static str {
+    let moved = old.size_in_bytes.abs_diff(new.size_in_bytes);
+    match (old.keys, new.keys) {
+        (0, _) => "new",
+        (_, 0) => "vanished",
+        _ if moved <= slight_move.min(old.size_in_bytes / 20) => "steady",
+        _ if new.size_in_bytes > old.size_in_bytes => "grew",
+        _ => "shrank",
     }
 }

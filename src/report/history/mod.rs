@@ -175,14 +175,18 @@ impl History {
         time(step.to).abs_diff(time(step.from))
     }
 
+    /// Whether several dumps were all saved within half a day. Each then counts as a day.
+    pub fn is_brief(&self) -> bool {
+        self.days.len() > 1 && self.span(self.whole()) < DAY / 2
+    }
+
     /// Steps of about a day that end at the last dump, so that hourly dumps give the same alerts
-    /// as daily ones. If all were saved within half a day, each counts as a day.
+    /// as daily ones.
     pub fn daily_steps(&self) -> Vec<Step> {
-        let each_is_a_day = self.span(self.whole()) < DAY / 2;
         let (mut steps, mut to) = (Vec::new(), self.whole().to);
         while to > 0 {
             let off_a_day = |from: &usize| self.span(Step { from: *from, to }).abs_diff(DAY);
-            let nearest = (0..to).rev().min_by_key(off_a_day).filter(|_| !each_is_a_day);
+            let nearest = (0..to).rev().min_by_key(off_a_day).filter(|_| !self.is_brief());
             let from = nearest.unwrap_or(to - 1);
             steps.push(Step { from, to });
             to = from;

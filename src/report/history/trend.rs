@@ -98,7 +98,7 @@ impl<'a> Trend<'a> {
         match (alert.rule, alert.pattern) {
             ("key-growth", pattern) => {
                 let [old, new] = [from, to].map(|day| self.history.days[day].total().keys);
-                let blame = pattern.map(|series| format!("; most are {}", name(series)));
+                let blame = pattern.map(|series| format!(", led by {}", name(series)));
                 format!("in {days}, keys went {}", movement(Unit::Count, old, new))
                     + &blame.unwrap_or_default()
             }
