@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod budget;
+mod check;
 mod corpus;
 mod damage;
 mod decoder;
@@ -11,8 +13,11 @@ mod explain;
 mod field_cases;
 mod formats;
 mod frameworks;
+mod growth;
 mod input;
+mod jobs;
 mod library;
+mod markup;
 mod model;
 mod names;
 mod output;

@@ -7,6 +7,7 @@ pub mod builder;
 pub mod run;
 pub mod score;
 pub mod server;
+pub mod verdict;
 pub mod workload;
 
 use std::path::{Path, PathBuf};
