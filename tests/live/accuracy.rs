@@ -11,7 +11,7 @@ use fastrand::Rng;
 
 use crate::support::Scratch;
 use crate::support::answers::{Answers, unhex};
-use crate::support::run::Run;
+use crate::support::run::{Run, rdbprof};
 use crate::support::score::Score;
 use crate::support::server::{ALL_SLOTS, DEBIAN, Feed, Server, Setup};
 use crate::support::workload::{
@@ -168,6 +168,39 @@ fn raised_limits(release: &str) {
     let mut table = Table::default();
     table.row(release, "raised limits", &score, USAGE_TOLERANCE);
     table.assert_passed();
+}
+
+/// A vector set has no formula, only an estimate from its graph.
+#[test]
+#[ignore = "needs real servers"]
+fn vector_sets_are_estimated_within_5_percent() {
+    let setup = Setup::of("redis-8.8.0");
+    let written = Written::by(&setup, |feed, rng, _| {
+        for (key, count, dimension, option) in
+            [("small", 10, 8, "Q8"), ("exact", 400, 48, "NOQUANT"), ("bits", 500, 384, "BIN")]
+        {
+            for n in 0..count {
+                let vector = several(dimension, || rng.f32());
+                let attributes = format!(r#"{{"year":{}}}"#, 1900 + n);
+                feed.send((
+                    "VADD",
+                    key,
+                    "VALUES",
+                    dimension,
+                    vector,
+                    token(rng, 12),
+                    option,
+                    ("EF", 10, "SETATTR", attributes),
+                ));
+            }
+        }
+    });
+    let growth = setup.load(&written.dump).used_memory() - setup.empty_memory();
+    let summary = rdbprof("summary --format json").arg(&written.dump).ok().json();
+    let error = 100.0 * (summary["total_bytes"].as_f64().unwrap() / growth as f64 - 1.0);
+    let size = written.dump.metadata().unwrap().len();
+    println!("vector sets: {growth} bytes in memory and {size} in the dump; estimate {error:+.1}%");
+    assert!(error.abs() < 5.0);
 }
 
 /// A module of tests for each function, with a test for each of its arguments.
