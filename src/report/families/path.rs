@@ -7,7 +7,7 @@
 use memchr::memmem;
 
 use super::Prefixes;
-use super::template::{ANY, ID, REST, is_wildcard, mark_len, word_len};
+use super::template::{ANY, ID, REST, TOKEN, is_wildcard, mark_len, word_len};
 use super::vocabulary::is_common;
 
 /// Starts the cell before a word that may fold.
@@ -41,7 +41,13 @@ pub fn of_template(template: &[u8], path: &mut Vec<u8>) {
     let mut at = 0;
     while at < template.len() {
         let rest = &template[at..];
-        let len = if at < last_colon { phrase_len(rest, at == 0) } else { word_len(rest) };
+        // A token may open with small letters by chance, which must not join the word before it.
+        let has_token = || rest.iter().take_while(|&&byte| byte != b':').any(|&byte| byte == TOKEN);
+        let len = if at < last_colon && !has_token() {
+            phrase_len(rest, at == 0)
+        } else {
+            word_len(rest)
+        };
         let (word, rest) = rest.split_at(if len == 0 { mark_len(rest) } else { len });
         let separator =
             rest.first().filter(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());

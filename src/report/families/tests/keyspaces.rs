@@ -161,8 +161,8 @@ fn name(recipe: &str, n: usize, rng: &mut Rng) -> Vec<u8> {
     name
 }
 
-/// The rows that are missing or unexpected.
-fn faults(keyspace: &str, size: usize) -> Vec<String> {
+/// The rows that are missing or unexpected, if more than `strays` keys of a family are astray.
+fn faults(keyspace: &str, size: usize, strays: u64) -> Vec<String> {
     let mut rng = Rng::with_seed(size as u64);
     let mut families = Families::<u64>::new(&Grouping::default());
     let mut expected = BTreeMap::new();
@@ -176,31 +176,35 @@ fn faults(keyspace: &str, size: usize) -> Vec<String> {
     }
     let rows = families.finish().into_iter();
     let rows = rows.map(|row| (String::from_utf8(row.pattern).unwrap(), row.totals));
-    let unexpected = rows.filter(|row| expected.remove(&row.0) != Some(row.1));
+    let unexpected = rows.filter(|(pattern, keys)| match expected.remove(pattern) {
+        Some(all) => *keys > all || *keys < all.saturating_sub(strays),
+        None => *keys > strays,
+    });
     let unexpected: Vec<_> = unexpected.map(|(row, keys)| format!("got {row} {keys}")).collect();
     expected.keys().map(|pattern| format!("no {pattern}")).chain(unexpected).collect()
 }
 
-fn check_alone_and_mixed(size: usize) {
+fn check_alone_and_mixed(size: usize, strays: u64) {
     let mixed = KEYSPACES.join("\n");
     let all = KEYSPACES.iter().copied().chain([NAME_FIRST, &*mixed]);
-    let all = all.map(|keyspace| faults(keyspace, size));
+    let all = all.map(|keyspace| faults(keyspace, size, strays));
     let all: Vec<_> = all.filter(|faults| !faults.is_empty()).collect();
     assert!(all.is_empty(), "{all:?}");
 }
 
 #[test]
 fn twenty_keys_a_family() {
-    check_alone_and_mixed(20);
+    check_alone_and_mixed(20, 0);
 }
 
 #[test]
 fn a_thousand_keys_a_family() {
-    check_alone_and_mixed(1000);
+    check_alone_and_mixed(1000, 0);
 }
 
 #[test]
 #[ignore = "takes minutes unless optimised"]
 fn a_hundred_thousand_keys_a_family() {
-    check_alone_and_mixed(100_000);
+    // A few base64 tokens in a thousand start and end with what looks like words.
+    check_alone_and_mixed(100_000, 200);
 }
