@@ -3,6 +3,7 @@
 mod csv;
 mod destination;
 mod folded;
+pub mod html;
 mod json;
 pub mod junit;
 mod layout;
@@ -47,6 +48,8 @@ pub enum Format {
     Prometheus,
     /// Stacks for flame graph tools (patterns)
     Folded,
+    /// One page that works offline (report)
+    Html,
 }
 
 impl Format {
@@ -68,7 +71,7 @@ impl Format {
     }
 
     pub fn is_binary(self) -> bool {
-        matches!(self, Self::Xlsx | Self::Parquet)
+        matches!(self, Self::Xlsx | Self::Parquet | Self::Html)
     }
 
     pub fn of_file(path: &Path) -> Option<Self> {
@@ -98,7 +101,7 @@ pub fn write_rows(
         Format::Folded => folded::write(rows, out),
         Format::Table | Format::Prometheus => table::write(rows, style, out),
         Format::Markdown => markdown::write(rows, style, out),
-        Format::Junit => Err(io::ErrorKind::Unsupported.into()),
+        Format::Junit | Format::Html => Err(io::ErrorKind::Unsupported.into()),
         Format::Csv => lines::write(rows, &csv::Csv(style.escape), style.threads, out),
         Format::Json => {
             lines::write(rows, &json::Objects::new(rows.columns(), true), style.threads, out)

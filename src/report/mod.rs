@@ -12,6 +12,7 @@ pub mod history;
 pub mod human;
 pub mod keys;
 pub mod metrics;
+pub mod overview;
 pub mod patterns;
 pub mod profile;
 mod rows;

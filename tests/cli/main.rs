@@ -25,6 +25,7 @@ mod patterns;
 mod profiles;
 mod ranking;
 mod recorded;
+mod report;
 mod selection;
 mod shards;
 mod slots;

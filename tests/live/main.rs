@@ -7,11 +7,13 @@
 mod support;
 
 mod accuracy;
+mod browser;
 mod cluster;
 mod fleet;
 mod harness;
 mod jobs;
 mod packaging;
+mod page;
 mod prometheus;
 mod spreadsheet;
 mod week;

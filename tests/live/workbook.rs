@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::spreadsheet::libreoffice;
 use crate::support::builder::Dump;
-use crate::support::run::{csv_rows, rdbprof};
+use crate::support::run::{csv_rows, rdbprof, row_with};
 use crate::support::workload::names::{PLAIN, QUOTED};
 use crate::support::{Scratch, fixture};
 
@@ -81,4 +81,20 @@ fn a_full_sheet_keeps_the_biggest_keys_and_says_so() {
     assert!(sheet.starts_with("num_elements\n999\n0\n"));
     assert_eq!(sheet.lines().count(), 1 << 20);
     assert!(read(&scratch.path("out/keys-notes.csv")).contains(said));
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn a_report_has_a_sheet_each_for_summary_keys_patterns_and_findings() {
+    let scratch = Scratch::new();
+    let book = scratch.path("report.xlsx");
+    rdbprof("report").arg(fixture("sample.rdb")).arg("-o").arg(&book).ok();
+    libreoffice(&scratch, AS_CSV).arg(book).ok();
+    let sheet = |name: &str| read(&scratch.path(&format!("out/report-{name}.csv")));
+    let rows = |name: &str| csv_rows(sheet(name).as_bytes());
+    let on_the_server = csv_rows(&fs::read(fixture("sample.keys.csv")).unwrap());
+    assert_eq!(rows("keys").len(), on_the_server.len());
+    assert_eq!(&row_with(&rows("patterns"), "pattern", "session:*")["keys"], "300");
+    assert_eq!(&row_with(&rows("findings"), "subject", "visitors:all-time")["rule"], "big-key");
+    assert!(sheet("summary").contains("Redis 7.2.11"));
 }

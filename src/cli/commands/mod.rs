@@ -9,6 +9,7 @@ mod keys;
 mod man;
 mod patterns;
 mod profile;
+mod report;
 mod slots;
 mod summary;
 mod trend;
@@ -28,6 +29,7 @@ pub enum Command {
     Diff(diff::Flags),
     Trend(trend::Flags),
     Advise(advise::Flags),
+    Report(Box<report::Flags>),
     Completions(completions::Flags),
     Man(man::Flags),
 }
@@ -39,6 +41,7 @@ impl Command {
             Self::Summary(flags) => summary::run(flags),
             Self::Explain(flags) => explain::run(flags),
             Self::Advise(flags) => advise::run(flags),
+            Self::Report(flags) => report::run(*flags),
             Self::Completions(flags) => completions::run(flags),
             Self::Man(flags) => man::run(flags),
             Self::Patterns(flags) => patterns::run(flags),

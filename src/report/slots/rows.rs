@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::Slots;
-use crate::report::patterns::{ESTIMATED, KEYS, SHARE, SIZE, cut, remainder, share};
+use super::{Load, Slots};
+use crate::report::patterns::{ESTIMATED, KEYS, SHARE, SIZE, cut, remainder, share, tallies};
 use crate::report::profile::Tally;
 use crate::report::{Column, Kind, Table, Value};
 use crate::scan::Dump;
@@ -116,6 +116,16 @@ impl Slots {
             Column::new("source", Kind::Name),
         ];
         Table::new(columns, rows.into_iter().map(row).chain(rest.map(|it| rest_row(it, all, 5))))
+    }
+
+    /// All slots, in ranges that are few enough to draw.
+    pub fn by_range(&self) -> Table {
+        const WIDTH: usize = 128;
+        let tally = |loads: &[Load]| loads.iter().map(|load| load.tally).sum();
+        let ranges = self.loads.chunks(WIDTH).zip((0..).step_by(WIDTH));
+        let ranges = ranges
+            .map(|(loads, first)| (format!("{first} to {}", first + WIDTH - 1), tally(loads)));
+        tallies(Column::new("slots", Kind::Text), ranges, tally(&self.loads))
     }
 
     /// The nodes of a planned cluster or, without `nodes`, the dumps.
