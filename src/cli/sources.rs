@@ -1,5 +1,6 @@
 //! Turns paths that may be dumps or saved profiles into one [`Profile`].
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -9,7 +10,9 @@ use super::flags::ReadFlags;
 use super::scanning::Reader;
 use crate::input::{STDIN, decompressed, folder};
 use crate::report::families::Grouping;
-use crate::report::profile::{Basis, Profile, ProfileError, Profiling, starts_like_profile};
+use crate::report::profile::{
+    Basis, Patterns, Profile, ProfileError, Profiling, starts_like_profile,
+};
 use crate::scan::overlap::{Identity, refuse_copy};
 use crate::scan::{Dump, Fold, Wants};
 
@@ -33,6 +36,10 @@ impl Sources {
         grouping: Option<Grouping>,
     ) -> Result<Self, Failure> {
         Reader::refuse_stdin_twice(paths)?;
+        if grouping.as_ref().is_some_and(|it| it.patterns.len() > Patterns::MOST_GIVEN) {
+            let most = Patterns::MOST_GIVEN;
+            return Err(Failure::Usage(format!("--pattern can be given at most {most} times")));
+        }
         let (mut dumps, mut profiles) = (Vec::new(), Vec::new());
         for path in paths {
             match profiles_at(path, flags).map_err(|error| unreadable(path, error.into()))? {
@@ -108,6 +115,10 @@ impl Sources {
         }
         if asked.selection != made.selection {
             self.reader.run.note(format_args!("{name}: has only the keys of {}", made.selection));
+        }
+        let caveats = profile.shards.iter().flat_map(|shard| &shard.caveats);
+        for caveat in BTreeSet::from_iter(caveats) {
+            self.reader.run.note(format_args!("{name}: {caveat}"));
         }
         if profile.partial {
             let damage = format!("{name}: the profile was salvaged from a damaged dump");

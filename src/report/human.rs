@@ -29,7 +29,8 @@ pub fn duration(seconds: u64) -> String {
 
 /// `12.3%`, from 0.123
 pub fn percent(share: f64) -> String {
-    format!("{:.1}%", share * 100.0)
+    // Adding zero drops the sign of a fall too small to show.
+    format!("{:.1}%", (share * 1000.0).round() / 10.0 + 0.0)
 }
 
 /// A difference in one of the forms above, with its sign.

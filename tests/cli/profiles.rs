@@ -133,7 +133,14 @@ fn the_sample_of_version_1_opens_whole() {
     for field in ["before_and_after", "idle", "lfu", "hottest_keys", "extensions", "patterns"] {
         assert_ne!(summary[field], json!([]), "{field}");
     }
-    // Its sample of names still means what it did.
+
+    // Its families still join those of the same names today.
+    let dumps = "sample lru lfu cases/function cases/vector-set cases/expired".split(' ');
+    let both = rdbprof("patterns --sort name --shards-anyway --exclude tmp:*").arg(&sample);
+    let both = dumps.fold(both, |run, name| run.arg(fixture(&format!("{name}.rdb")))).ok();
+    let alone = rdbprof("patterns --sort name").arg(&sample).ok();
+    assert_eq!(both.column("pattern"), alone.column("pattern"));
+    // And its sample of names still means what it did.
     rdbprof("summary").arg(&sample).arg(fixture("sample.rdb")).exits(2).says("keys are the same");
 }
 

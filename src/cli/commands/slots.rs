@@ -15,6 +15,9 @@ Examples:
   rdbprof slots shards/ --by shard
   rdbprof slots dump.rdb --shards 6           how a standalone server would spread over 6 nodes";
 
+/// A terminal under this width has no room for every column.
+const NARROW: usize = 100;
+
 /// Show keys and bytes by cluster slot
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -43,20 +46,20 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
     let mut reader = Reader::new(&flags.dumps, &flags.read)?;
     let writer = Writer::new(&flags.write, Format::OF_ROWS, &reader)?;
     let nodes = flags.shards.map(usize::from);
-    let rows = match (flags.by, nodes) {
-        (Some(By::Slot), _) | (None, None) => Slots::by_slot,
-        _ => Slots::by_shard,
-    };
+    let by = flags.by.unwrap_or(if nodes.is_some() { By::Shard } else { By::Slot });
+    let rows = if by == By::Slot { Slots::by_slot } else { Slots::by_shard };
     flags.rows.check(&rows(&Slots::default(), &[], nodes, flags.sort, None))?;
 
     let (slots, dumps) = reader.scan(&Wants::default(), Slots::default)?;
     let top = flags.rows.top(&writer);
     let table = rows(&slots, &dumps, nodes, flags.sort, top);
-    let mut hidden = Vec::from_iter(nodes.is_none().then_some("shard"));
-    if table.columns[0].name == "shard" {
-        hidden.clear();
-    } else if dumps.len() == 1 || writer.screenful.is_some() {
-        hidden.push("source");
+    let mut hidden = Vec::new();
+    if by == By::Slot {
+        hidden.extend(nodes.is_none().then_some("shard"));
+        hidden.extend((dumps.len() == 1 || writer.screenful.is_some()).then_some("source"));
+        if writer.style.width.is_some_and(|width| width < NARROW) {
+            hidden.extend(["over_mean", "largest_bytes"]);
+        }
     }
     let for_people = writer.style.format.is_for_people();
     flags.rows.write(&table, &hidden, writer, &reader)?;

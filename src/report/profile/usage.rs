@@ -94,6 +94,9 @@ pub struct Patterns {
 }
 
 impl Patterns {
+    /// Each of the user's own patterns is compared with every other.
+    pub const MOST_GIVEN: usize = 2000;
+
     pub(super) fn new(grouping: &Grouping) -> Self {
         Self { grouping: grouping.clone(), families: Families::new(grouping) }
     }
@@ -150,6 +153,9 @@ impl TryFrom<Stored> for Patterns {
     fn try_from(stored: Stored) -> Result<Self, String> {
         if stored.prefixes.as_ref().is_some_and(|(depth, by)| *depth == 0 || by.is_empty()) {
             return Err("its prefixes have no depth or no separator".into());
+        }
+        if stored.given.len() > Self::MOST_GIVEN {
+            return Err("it has too many patterns of the user's own".into());
         }
         let mut patterns = Self::new(&Grouping {
             patterns: stored.given.iter().map(|glob| Glob::new(glob)).collect(),
