@@ -52,7 +52,7 @@ impl ReleaseName {
         Self { version: [self.version[0], self.version[1], ANY], ..self }
     }
 
-    pub(super) fn is_in_line(self, line: Self) -> bool {
+    pub(crate) fn is_in_line(self, line: Self) -> bool {
         let same = |index: usize| [ANY, line.version[index]].contains(&self.version[index]);
         self.product == line.product && same(0) && same(1)
     }

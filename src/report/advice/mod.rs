@@ -7,6 +7,7 @@ mod buckets;
 mod command;
 mod document;
 mod finding;
+mod hyperloglog;
 mod keyspace;
 mod notes;
 mod rules;
@@ -21,7 +22,7 @@ use self::keyspace::Keyspace;
 use self::notes::{Lot, Notes};
 use self::rules::{
     big_key, cheaper_release, cold, compressible, doubtful_ttl, expiry_storm, hot_big_key,
-    lost_encoding, placeholders, sibling_strings, skew, sparse_bitmap, streams,
+    lost_encoding, placeholders, sibling_strings, skew, small_strings, sparse_bitmap, streams,
 };
 use self::sample::Sample;
 use super::census::Census;
@@ -107,7 +108,8 @@ impl Advisor {
             notes[Lot::Expired].add(key, key.cost.size_in_bytes);
             return Ok(());
         }
-        let big = big_key::severity(key, thresholds);
+        let is_hyperloglog = hyperloglog::is_one(key)?;
+        let big = big_key::severity(key, thresholds).filter(|_| !is_hyperloglog);
         doubtful_ttl::note(key, notes, thresholds);
         cold::note(key, notes, thresholds);
         overall.seconds.add(key, big.is_some());
@@ -116,6 +118,7 @@ impl Advisor {
             notes.big.add(key, severity)?;
         }
         match key.key_type() {
+            Type::String if is_hyperloglog => {}
             Type::String if key.shape.count >= thresholds.compress_from => {
                 if !sparse_bitmap::note(key, notes, scratch)? {
                     compressible::note(key, notes);
@@ -123,7 +126,7 @@ impl Advisor {
             }
             Type::String => {
                 if !placeholders::note(key, notes)? {
-                    notes.add_small_string(key);
+                    small_strings::note(key, notes);
                     sibling_strings::note(key, &mut overall.siblings);
                 }
             }

@@ -40,14 +40,6 @@ pub struct Notes {
     pub small: small_strings::Sums,
 }
 
-impl Notes {
-    #[inline(always)]
-    pub fn add_small_string(&mut self, key: &Key<'_>) {
-        self[Lot::SmallStrings].count(key);
-        small_strings::note(key, self);
-    }
-}
-
 impl Index<Lot> for Notes {
     type Output = Group;
 

@@ -116,17 +116,21 @@ fn finding(keyspace: &Keyspace<'_>, family: usize, key_type: Type, big: &Big) ->
 }
 
 fn evidence(key_type: Type, big: &Big) -> String {
-    let (largest, elements) = (human::size(big.group.figure()), big.most_elements);
-    let length = match key_type {
-        Type::String => format!(" and {} long", plural(elements, "byte")),
-        Type::Module => String::new(),
-        _ => format!(" with {}", plural(elements, "element")),
+    let largest = human::size(big.group.figure());
+    let (noun, unit) = match key_type {
+        Type::String => ("string", Some("byte")),
+        Type::Zset => ("sorted set", Some("element")),
+        Type::Module => ("module value", None),
+        _ => (key_type.name(), Some("element")),
     };
-    let noun = if key_type == Type::Module { "module value" } else { key_type.name() };
+    let length = |words: &str| {
+        unit.map_or(String::new(), |unit| format!("{words} {}", plural(big.most_elements, unit)))
+    };
     match big.group.keys {
-        1 => format!("One {noun} of {largest}{length}."),
+        1 => format!("One {noun}{} takes {largest}.", length(" of")),
         _ => {
-            format!("{}, each up to {largest}{length}.", big.group.counted(&format!("big {noun}")))
+            let all = big.group.counted(&format!("big {noun}"));
+            format!("{all}{}. The largest takes {largest}.", length(" of up to"))
         }
     }
 }

@@ -34,8 +34,9 @@ impl Sizes {
 pub fn findings(keyspace: &Keyspace<'_>) -> Vec<Finding> {
     let (overall, now) = (keyspace.overall, keyspace.total_bytes);
     // A release that cannot load the dump may lack its types, so its figure would promise too much.
-    let loadable = (0..PRODUCTS.len()).filter(|at| {
-        keyspace.dumps.iter().all(|dump| dump.alternatives[FIRST_RELEASE + at].caveats.is_empty())
+    let loadable = (0..PRODUCTS.len()).filter(|&at| {
+        let loads = |dump: &Dump| dump.alternatives[FIRST_RELEASE + at].caveats.is_empty();
+        keyspace.dumps.iter().all(loads) && !keyspace.model.name.is_in_line(releases()[at])
     });
     let mut totals = Vec::from_iter(loadable.map(|at| {
         let tables =

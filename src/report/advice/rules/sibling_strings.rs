@@ -59,8 +59,8 @@ pub fn findings(keyspace: &Keyspace<'_>) -> Vec<Finding> {
     }
     let mut shape = Shape::default();
     for id in keyspace.overall.siblings.ids() {
-        let with_kind = |key| Some((kinds[keyspace.family_of(name_of(key))?]?, key));
-        let mut keys = Vec::from_iter(id.iter().filter_map(with_kind));
+        let with_kind = id.iter().map(|key| Some((kinds[keyspace.family_of(&key.name)?]?, key)));
+        let mut keys = Vec::from_iter(with_kind.flatten());
         keys.sort_by_key(|(kind, key)| (*kind, &key.name, key.bytes, key.expiry));
         for keys in keys.chunk_by(|a, b| a.0 == b.0) {
             if let Some(siblings) = all.get_mut(&keys[0].0) {
@@ -69,10 +69,6 @@ pub fn findings(keyspace: &Keyspace<'_>) -> Vec<Finding> {
         }
     }
     all.iter().filter_map(|((stem, _), siblings)| finding(keyspace, stem, siblings)).collect()
-}
-
-fn name_of(key: &Sampled) -> &[u8] {
-    &key.name
 }
 
 /// A pattern up to its last part, and whether its keys expire.

@@ -1,7 +1,7 @@
 //! `skewed-shards` and `skewed-slot`: memory that a cluster does not spread evenly.
 
 use crate::report::advice::keyspace::Keyspace;
-use crate::report::advice::notes::plural;
+use crate::report::advice::notes::Group;
 use crate::report::advice::{Finding, Severity};
 use crate::report::budget::limit::share;
 use crate::report::human;
@@ -9,33 +9,29 @@ use crate::scan::Key;
 use crate::scan::glob::escape;
 use crate::scan::slot::{SLOTS, hash_tag, slot};
 
-/// A slot is too heavy with this share of a mean shard.
-const HEAVY_SLOT: f64 = 0.1;
+/// A slot is too heavy if this many like it would fill a mean shard.
+const HEAVY_SLOT: u64 = 10;
 
-/// The keys and bytes of each slot, if the dumps may be those of a cluster.
+/// The keys of each slot, if the dumps may be those of a cluster.
 pub struct Slots {
     sharded: bool,
-    counts: Vec<(u64, u64)>,
+    groups: Vec<Group>,
 }
 
 impl Slots {
     pub fn new(sharded: bool) -> Self {
-        Self { sharded, counts: vec![(0, 0); SLOTS] }
+        Self { sharded, groups: vec![Group::default(); SLOTS] }
     }
 
     #[inline(always)]
     pub fn add(&mut self, key: &Key<'_>) {
         if self.sharded || key.dump.model.cluster {
-            let (keys, bytes) = &mut self.counts[usize::from(slot(key.name))];
-            *keys += 1;
-            *bytes += key.cost.size_in_bytes;
+            self.groups[usize::from(slot(key.name))].add(key, key.cost.size_in_bytes);
         }
     }
 
     pub fn merge(&mut self, other: Self) {
-        for (ours, theirs) in self.counts.iter_mut().zip(other.counts) {
-            *ours = (ours.0 + theirs.0, ours.1 + theirs.1);
-        }
+        self.groups.iter_mut().zip(other.groups).for_each(|(ours, theirs)| ours.merge(theirs));
     }
 }
 
@@ -68,36 +64,33 @@ fn shards(keyspace: &Keyspace<'_>, mean: u64) -> impl Iterator<Item = Finding> {
     })
 }
 
-/// A slot that is heavy by one key alone is left to the rule on big keys.
+/// A slot that is heavy by its largest key alone is left to the rule on big keys.
 fn slots(keyspace: &Keyspace<'_>, mean: u64) -> impl Iterator<Item = Finding> {
-    let least = keyspace.thresholds.min_saving.max((HEAVY_SLOT * mean as f64) as u64);
-    let slots = (0..).zip(&keyspace.overall.slots.counts);
-    slots.filter(move |(_, (_, bytes))| *bytes >= least).filter_map(move |(number, &(keys, bytes))| {
-        let sampled = keyspace.overall.keys.keys().filter(|key| slot(&key.name) == number);
-        let mut tags = Vec::from_iter(sampled.map(|key| hash_tag(&key.name)));
-        tags.sort_unstable();
-        let commonest = tags.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
-        let mut subject = b"*{".to_vec();
-        escape(commonest.filter(|run| run.len() > 1)?[0]?, &mut subject);
-        subject.extend(b"}*");
-        Some(Finding {
-            rule: "skewed-slot",
-            severity: Severity::Warning,
-            subject,
-            keys,
-            size_in_bytes: bytes,
-            evidence: format!(
-                "Slot {number} has {} of {}, which is {} of a mean shard, as they share a hash tag. \
-                 No resharding can divide a slot.",
-                plural(keys, "key"),
-                human::size(bytes),
-                human::percent(bytes as f64 / mean as f64)
-            ),
-            remedy: "Use a finer hash tag, shared only by keys that one command needs together."
-                .into(),
-            catch: "A transaction or script can no longer span all of them.",
-            commands: vec![format!("redis-cli CLUSTER COUNTKEYSINSLOT {number}")],
-            ..Finding::default()
-        })
+    let least = keyspace.thresholds.min_saving.max(mean / HEAVY_SLOT).max(1);
+    let slots = keyspace.overall.slots.groups.iter().enumerate();
+    let heavy = slots.filter(move |(_, group)| group.bytes - group.figure() >= least);
+    heavy.map(move |(number, group)| Finding {
+        rule: "skewed-slot",
+        severity: Severity::Warning,
+        subject: tagged_alike(group).unwrap_or_else(|| format!("slot {number}").into()),
+        keys: group.keys,
+        size_in_bytes: group.bytes,
+        evidence: format!(
+            "Slot {number} has {}, which is {} of a mean shard. No resharding can divide a slot.",
+            group.counted("key"),
+            human::percent(group.bytes as f64 / mean as f64)
+        ),
+        remedy: "Use a finer hash tag, shared only by keys that one command needs together.".into(),
+        catch: "A transaction or script can no longer span all of them.",
+        commands: vec![format!("redis-cli CLUSTER COUNTKEYSINSLOT {number}")],
+        ..Finding::default()
     })
+}
+
+/// A pattern for the hash tag of the group's largest key.
+fn tagged_alike(group: &Group) -> Option<Vec<u8>> {
+    let mut pattern = b"*{".to_vec();
+    escape(hash_tag(group.worst.as_ref()?.name()?)?, &mut pattern);
+    pattern.extend(b"}*");
+    Some(pattern)
 }

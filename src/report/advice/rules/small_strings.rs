@@ -53,6 +53,7 @@ impl Sums {
 #[inline(always)]
 pub fn note(key: &Key<'_>, notes: &mut Notes) {
     let (model, value) = (&key.dump.model, key.shape.string);
+    notes[Lot::SmallStrings].count(key);
     if key.shape.count > model.limits.hash_value {
         return;
     }
