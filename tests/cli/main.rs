@@ -5,6 +5,7 @@ mod support;
 
 mod budget;
 mod check;
+mod advice;
 mod corpus;
 mod damage;
 mod decoder;

@@ -7,6 +7,7 @@
 mod support;
 
 mod accuracy;
+mod advice;
 mod browser;
 mod cluster;
 mod fleet;
