@@ -18,6 +18,6 @@ mod worker;
 pub use error::{FoldError, ScanError};
 pub use fold::Fold;
 pub use key::{Dump, Key};
-pub use order::InOrder;
+pub use order::{InOrder, Receiver};
 pub use run::{Scan, Scanned, Wants, lock};
 pub use selection::{Selection, Ttl};
