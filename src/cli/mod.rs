@@ -7,6 +7,7 @@ mod flags;
 mod limits;
 mod listing;
 mod progress;
+mod rdbtools;
 mod scanning;
 mod signals;
 mod sources;
@@ -27,6 +28,7 @@ Examples:
   rdbprof dump.rdb                          what is in it, on one screen
   rdbprof keys dump.rdb -o big-keys.csv     every key, biggest first
   zcat dump.rdb.gz | rdbprof keys - --top 20
+  rdbprof -c memory dump.rdb -f memory.csv  as redis-rdb-tools; see `rdbprof -c memory --help`
 
 Exit status: 0 done, 1 a limit of `check` is broken, 2 wrong flags or settings,
 3 a dump is missing, damaged or unsupported, or the output could not be written.";
@@ -42,11 +44,20 @@ struct Cli {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     signals::install();
-    let command = Cli::parse_from(with_default_command(std::env::args_os().collect())).command;
-    match command.run() {
+    let arguments = Vec::from_iter(std::env::args_os());
+    let outcome =
+        match arguments.iter().skip(1).any(rdbtools::names_command) && !is_command(&arguments[1]) {
+            true => rdbtools::run(Parser::parse_from(arguments)),
+            false => Cli::parse_from(with_default_command(arguments)).command.run(),
+        };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }
+}
+
+fn is_command(word: &OsString) -> bool {
+    word == "help" || Cli::command().find_subcommand(word).is_some()
 }
 
 /// `rdbprof DUMP` means `rdbprof summary DUMP`. A word that is no file is left for clap, which
@@ -54,9 +65,8 @@ pub fn main() -> ExitCode {
 fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let Some(first) = arguments.get(1) else { return arguments };
     let is_word = first.as_encoded_bytes().iter().all(u8::is_ascii_lowercase);
-    let is_ours = first == "help" || Cli::command().find_subcommand(first).is_some();
     let is_help = ["-h", "--help", "-V", "--version"].iter().any(|flag| first == flag);
-    if !(is_ours || is_help || is_word && !std::path::Path::new(first).exists()) {
+    if !(is_command(first) || is_help || is_word && !std::path::Path::new(first).exists()) {
         arguments.insert(1, "summary".into());
     }
     arguments

@@ -2,6 +2,7 @@
 
 mod csv;
 mod destination;
+pub mod export;
 mod folded;
 pub mod html;
 mod json;
@@ -12,6 +13,7 @@ mod markdown;
 pub mod name;
 mod parquet;
 pub mod prometheus;
+pub mod rdbtools;
 mod table;
 mod time;
 pub mod xlsx;
@@ -50,6 +52,8 @@ pub enum Format {
     Folded,
     /// One page that works offline (report)
     Html,
+    /// Commands for redis-cli --pipe
+    Resp,
 }
 
 impl Format {
@@ -71,7 +75,7 @@ impl Format {
     }
 
     pub fn is_binary(self) -> bool {
-        matches!(self, Self::Xlsx | Self::Parquet | Self::Html)
+        matches!(self, Self::Xlsx | Self::Parquet | Self::Html | Self::Resp)
     }
 
     pub fn of_file(path: &Path) -> Option<Self> {
@@ -101,7 +105,7 @@ pub fn write_rows(
         Format::Folded => folded::write(rows, out),
         Format::Table | Format::Prometheus => table::write(rows, style, out),
         Format::Markdown => markdown::write(rows, style, out),
-        Format::Junit | Format::Html => Err(io::ErrorKind::Unsupported.into()),
+        Format::Junit | Format::Html | Format::Resp => Err(io::ErrorKind::Unsupported.into()),
         Format::Csv => lines::write(rows, &csv::Csv(style.escape), style.threads, out),
         Format::Json => {
             lines::write(rows, &json::Objects::new(rows.columns(), true), style.threads, out)

@@ -28,7 +28,11 @@ pub use module::{ModuleId, ModuleItem};
 pub use packed::{packed_count, unpack};
 pub use source::Source;
 pub use stream::{StreamId, StreamPart, StreamState};
+#[cfg(feature = "cli")]
+pub use text::LONGEST_SHORT;
 pub use text::{Text, decimal_len};
 pub use types::{Container, Layout, Packed, Type, ValueType};
 pub use value::walk;
+#[cfg(feature = "cli")]
+pub(crate) use visitor::unpacking;
 pub use visitor::{Skip, Visitor};

@@ -33,7 +33,8 @@ impl fmt::Display for ModuleId {
 #[derive(Clone, Copy, Debug)]
 pub enum ModuleItem {
     Integer(u64),
-    Float,
+    /// The bits of a float of either width.
+    Float(u64),
 }
 
 pub(super) fn value<S: Source, V: Visitor>(source: &mut S, visitor: &mut V) -> Result<()> {
@@ -46,10 +47,8 @@ pub(super) fn items<S: Source, V: Visitor>(source: &mut S, visitor: &mut V) -> R
         match source.length()? {
             0 => return Ok(()),
             1 | 2 => visitor.module_item(ModuleItem::Integer(source.length()?)),
-            kind @ (3 | 4) => {
-                source.skip(if kind == 3 { 4 } else { 8 })?;
-                visitor.module_item(ModuleItem::Float);
-            }
+            3 => visitor.module_item(ModuleItem::Float(u32::from_le_bytes(source.array()?).into())),
+            4 => visitor.module_item(ModuleItem::Float(u64::from_le_bytes(source.array()?))),
             5 => Text::read(source, |text| visitor.module_text(text))?,
             _ => return Err(Fault::damaged("module data has an item of unknown kind")),
         }

@@ -11,6 +11,8 @@ use super::source::{Parsed, Source, byte, length};
 const LONGEST_HELD: u64 = 512 << 20;
 /// Longer strings are read in pieces wherever their reader can take that.
 const PIECE: usize = 256 << 10;
+/// The longest string that [is short](Text::is_short).
+pub const LONGEST_SHORT: u64 = PIECE as u64;
 /// The length of `i64::MIN` as text.
 const LONGEST_INTEGER: u64 = 20;
 
@@ -143,7 +145,7 @@ impl<'s, S: Source> Text<'s, S> {
         }
         let parse = |text: &[u8]| Ok(str::from_utf8(text).ok().and_then(|text| text.parse().ok()));
         let score = self.whole(&mut Vec::new(), parse)?;
-        score.ok_or_else(|| Fault::damaged("a score is not a number"))
+        as_score(score.unwrap_or(f64::NAN))
     }
 
     /// The first `N` bytes (32 at most), padded with zeros. Nothing is consumed.
@@ -188,7 +190,7 @@ impl<'s, S: Source> Text<'s, S> {
     /// Whether [`whole`](Self::whole) needs little memory.
     #[inline(always)]
     pub fn is_short(&self) -> bool {
-        self.len().max(self.unread) <= PIECE as u64
+        self.len().max(self.unread) <= LONGEST_SHORT
     }
 
     /// Lends all the bytes at once. `scratch` is only room to decompress in.
@@ -275,6 +277,12 @@ impl<'s, S: Source> Text<'s, S> {
             position: 0,
         }
     }
+}
+
+/// No server loads a NaN.
+#[inline(always)]
+pub(super) fn as_score(number: f64) -> Result<f64> {
+    if number.is_nan() { Err(Fault::damaged("a score is not a number")) } else { Ok(number) }
 }
 
 /// Lends bytes that are already in memory as a [`Text`].

@@ -2,7 +2,7 @@
 
 use super::error::{Fault, Result};
 use super::source::Source;
-use super::text::{Form, Text, lend_bytes};
+use super::text::{Form, Text, as_score, lend_bytes};
 use super::types::{Container, Layout, Packed, ValueType};
 use super::visitor::{Visitor, visit};
 use super::{module, stream};
@@ -48,7 +48,7 @@ fn collection<S: Source, V: Visitor>(
             #[inline(always)]
             |source, visitor| {
                 member(source, visitor)?;
-                visitor.score(f64::from_le_bytes(source.array()?))
+                visitor.score(as_score(f64::from_le_bytes(source.array()?))?)
             },
         ),
         ZsetWithTextScores => repeat(source, visitor, |source, visitor| {

@@ -87,6 +87,33 @@ pub trait Visitor {
     }
 }
 
+/// Implements `packed` and `score_text` for a visitor that wants elements whatever their encoding.
+/// The argument is the way to its field with room to decompress in.
+#[cfg(feature = "cli")]
+macro_rules! unpacking {
+    ($($scratch:ident).+) => {
+        fn packed<S: $crate::rdb::Source>(
+            &mut self,
+            packed: $crate::rdb::Packed,
+            text: &mut $crate::rdb::Text<'_, S>,
+        ) -> $crate::rdb::Result<()> {
+            let mut scratch = std::mem::take(&mut self.$($scratch).+);
+            $crate::rdb::unpack(packed, text, &mut scratch, self)?;
+            self.$($scratch).+ = scratch;
+            Ok(())
+        }
+
+        fn score_text<S: $crate::rdb::Source>(
+            &mut self,
+            text: &mut $crate::rdb::Text<'_, S>,
+        ) -> $crate::rdb::Result<()> {
+            self.score(text.float()?)
+        }
+    };
+}
+#[cfg(feature = "cli")]
+pub(crate) use unpacking;
+
 /// Finds the end of a value, and nothing else.
 pub struct Skip;
 

@@ -10,6 +10,7 @@ pub mod explain;
 pub mod families;
 pub mod history;
 pub mod human;
+pub mod key_diff;
 pub mod keys;
 pub mod metrics;
 pub mod overview;
@@ -17,6 +18,7 @@ pub mod patterns;
 pub mod profile;
 mod rows;
 pub mod slots;
+pub mod sorter;
 pub mod summary;
 
 pub use document::{Body, Document, Facts, Section};

@@ -94,6 +94,10 @@ impl Key<'_> {
         }
     }
 
+    pub fn renamed<'n>(&'n self, name: &'n [u8]) -> Key<'n> {
+        Key { name, ..*self }
+    }
+
     /// The length of the value in the dump. Needs [`Wants::values`](super::Wants::values).
     pub fn stored_len(&self) -> u64 {
         match self.value {

@@ -49,7 +49,7 @@ impl Selection {
     }
 
     /// The tests that need no look at the value.
-    pub(super) fn admits_head(&self, head: &KeyHead, name: &[u8], saved_at: Option<i64>) -> bool {
+    pub fn admits_head(&self, head: &KeyHead, name: &[u8], saved_at: Option<i64>) -> bool {
         let left = time_left(head, saved_at);
         let ttl_fits = match self.ttl {
             None => true,

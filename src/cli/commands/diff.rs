@@ -12,7 +12,8 @@ const EXAMPLES: &str = "\
 Examples:
   rdbprof diff monday.json dump.rdb
   rdbprof diff old-shards/ new-shards/ -o growth.csv
-  rdbprof diff monday.rdb tuesday.rdb --by big-key --top 10";
+  rdbprof diff monday.rdb tuesday.rdb --by big-key --top 10
+  rdbprof diff before.rdb migrated.rdb --keys";
 
 /// The rows of each kind that people are shown.
 const FEW: usize = 10;
@@ -34,6 +35,9 @@ pub struct Flags {
     /// Also the rows that did not change
     #[arg(long)]
     all: bool,
+    /// Compare two dumps key by key, contents included
+    #[arg(long, conflicts_with_all = ["by", "all", "patterns", "depth", "separator"])]
+    keys: bool,
     #[command(flatten)]
     group: GroupFlags,
     #[command(flatten)]
@@ -52,6 +56,14 @@ enum Row {
 }
 
 pub fn run(flags: Flags) -> Result<(), Failure> {
+    if flags.keys {
+        return super::diff_keys::run(
+            &[flags.old, flags.new],
+            flags.top,
+            &flags.write,
+            &flags.read,
+        );
+    }
     let mut days = Days::new(&[flags.old, flags.new], &flags.read, flags.group.grouping())?;
     let writer = Writer::new(&flags.write, Format::OF_ROWS, &days.reader)?;
     let history = days::compare(days.read()?)?;

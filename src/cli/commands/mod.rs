@@ -4,7 +4,9 @@ mod advise;
 mod check;
 mod completions;
 mod diff;
+mod diff_keys;
 mod explain;
+pub mod export;
 mod keys;
 mod man;
 mod patterns;
@@ -32,6 +34,7 @@ pub enum Command {
     Report(Box<report::Flags>),
     Completions(completions::Flags),
     Man(man::Flags),
+    Export(export::Flags),
 }
 
 impl Command {
@@ -50,6 +53,7 @@ impl Command {
             Self::Check(flags) => check::run(*flags),
             Self::Diff(flags) => diff::run(flags),
             Self::Trend(flags) => trend::run(flags),
+            Self::Export(flags) => export::run(flags),
         }
     }
 }

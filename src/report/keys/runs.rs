@@ -10,6 +10,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 
 use super::record::Record;
+use crate::report::sorter::in_temporary_file;
 
 const FILE_BUFFER: usize = 128 << 10;
 
@@ -77,13 +78,7 @@ impl Run {
             let last = merge.copy_to(&mut file)?;
             io::Result::Ok((Self::Spilled(file.into_inner()?), last))
         };
-        write().map_err(|error| {
-            let folder = std::env::temp_dir();
-            io::Error::other(format!(
-                "a temporary file in {} (set TMPDIR for another): {error}",
-                folder.display()
-            ))
-        })
+        write().map_err(in_temporary_file)
     }
 }
 
