@@ -169,6 +169,7 @@ fn a_first_budget_leaves_room_for_a_fifth_more_but_not_for_half() {
     let budget = scratch.write("budget.toml", text);
     let run = |dump: Dump| rdbprof("check - --strict --budget").arg(&budget).stdin(dump.finish());
     run(dump(1200)).ok();
+    run(dump(1000).key(Kind::Hash, "first-collection", &["a", "1"])).ok();
     assert_eq!(Verdict::of(run(dump(1500)), 1).with("fail").len(), 5);
     run(dump(1000).string("\"会话\x1b:9999", "x")).exits(1).says("require-ttl");
 }

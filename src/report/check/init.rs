@@ -10,7 +10,7 @@ use crate::report::profile::{Shard, Usage};
 const MOST_RULES: usize = 12;
 
 const HEAD: &str = r#"# A budget for `rdbprof check DUMP --budget FILE`. A figure equal to its limit passes.
-# Each limit is today's figure and a quarter more, rounded up.
+# Each limit is today's figure and a quarter more, rounded up; tiny ones get more room.
 # Any limit can have two levels: max-memory = { warn = "6gb", fail = "8gb" }
 "#;
 
@@ -79,7 +79,9 @@ fn rule(row: &Family<Usage>) -> String {
 }
 
 fn setting(name: &str, unit: Unit, today: u64) -> String {
-    let roomy = today.saturating_add(today.div_ceil(4));
+    // A quarter of a tiny figure is no room: one longer value or a few more keys would use it up.
+    let least = if unit == Unit::Bytes { 1000 } else { 100 };
+    let roomy = today.saturating_add(today.div_ceil(4)).max(least);
     let value = if unit == Unit::Bytes {
         let units = [(1 << 30, "gb"), (1 << 20, "mb"), (1 << 10, "kb")];
         let (size, suffix) = units.into_iter().find(|it| roomy >= 10 * it.0).unwrap_or((1, "b"));
