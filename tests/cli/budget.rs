@@ -160,16 +160,17 @@ fn a_first_budget_leaves_room_for_a_fifth_more_but_not_for_half() {
     let scratch = Scratch::new();
     let dump = |keys: u32| {
         let key = |dump: Dump, id| {
-            dump.expiry((SAVED_AT + 60) * 1000).string(format!("\"会话\x1b:{id:04}"), [b'x'; 500])
+            dump.expiry((SAVED_AT + 60) * 1000)
+                .string(format!("会话\"\u{202e}:{id:04}"), [b'x'; 500])
         };
         (0..keys).fold(Dump::redis("7.2.11"), key)
     };
     let text = rdbprof("check - --init").stdin(dump(1000).finish()).ok().stdout;
-    assert!(!text.contains(&0x1b));
+    assert!(!str::from_utf8(&text).unwrap().contains('\u{202e}'));
     let budget = scratch.write("budget.toml", text);
     let run = |dump: Dump| rdbprof("check - --strict --budget").arg(&budget).stdin(dump.finish());
     run(dump(1200)).ok();
     run(dump(1000).key(Kind::Hash, "first-collection", &["a", "1"])).ok();
     assert_eq!(Verdict::of(run(dump(1500)), 1).with("fail").len(), 5);
-    run(dump(1000).string("\"会话\x1b:9999", "x")).exits(1).says("require-ttl");
+    run(dump(1000).string("会话\"\u{202e}:9999", "x")).exits(1).says("require-ttl");
 }

@@ -3,9 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod advice;
 mod budget;
 mod check;
-mod advice;
 mod corpus;
 mod damage;
 mod decoder;

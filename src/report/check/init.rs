@@ -52,9 +52,11 @@ pub fn first_budget(evidence: &Evidence<'_>) -> String {
         setting("max-elements", Unit::Count, elements),
     ]);
     text += UNSET;
-    // A glob that overlaps would own more keys than its row has.
+    // A glob that overlaps would own more keys than its row has, and a bare `*` every new family.
     let deserves_one = |row: &&Family<Usage>| {
-        !row.overlaps && share(row.totals.tally.size_in_bytes, memory) >= Some(PERCENT)
+        !row.overlaps
+            && row.pattern != b"*"
+            && share(row.totals.tally.size_in_bytes, memory) >= Some(PERCENT)
     };
     text.extend(evidence.patterns.iter().filter(deserves_one).take(MOST_RULES).map(rule));
     text + TAIL
