@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Style;
 use super::table::{self, GAP, bold, shown};
-use crate::report::{Body, Document, Facts, Section};
+use crate::report::{Body, Document, Facts, Section, human};
 
 /// What is laid out for, when the text goes to a file or a wider terminal.
 const WIDTH: usize = 100;
@@ -33,7 +33,8 @@ impl Block {
             }
             Body::Lines(lines) if section.wrapped => {
                 let width = style.width.map_or(WIDTH, |width| width.min(WIDTH));
-                block.lines = lines.iter().flat_map(|line| wrap(line, width)).collect();
+                block.lines =
+                    lines.iter().flat_map(|line| human::wrap(["", GAP], line, width)).collect();
             }
             Body::Lines(lines) => block.lines.clone_from(lines),
         }
@@ -93,17 +94,4 @@ fn fact_lines(facts: &Facts, style: &Style) -> Vec<String> {
     let facts = Vec::from_iter(facts.filter(|(_, text)| !text.is_empty()));
     let width = facts.iter().map(|(heading, _)| heading.len()).max().unwrap_or(0);
     facts.iter().map(|(heading, text)| format!("{heading:width$}{GAP}{text}")).collect()
-}
-
-/// Lines after the first are indented.
-fn wrap(sentence: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in sentence.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.width() + word.width() < width => line.extend([" ", word]),
-            Some(_) => lines.push(format!("{GAP}{word}")),
-            None => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }

@@ -38,3 +38,13 @@ pub fn signed(change: i64, form: fn(u64) -> String) -> String {
     let sign = ["-", "", "+"][(change.signum() + 1) as usize];
     format!("{sign}{}", form(change.unsigned_abs()))
 }
+
+/// Breaks at blanks only. The indents are for the first line, and for the others.
+pub fn wrap([first, later]: [&str; 2], text: &str, width: usize) -> Vec<String> {
+    let options = textwrap::Options::new(width)
+        .initial_indent(first)
+        .subsequent_indent(later)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options).into_iter().map(String::from).collect()
+}

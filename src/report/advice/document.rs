@@ -1,7 +1,5 @@
 //! Advice as rows and fields for programs, and as paragraphs for people.
 
-use textwrap::Options;
-
 use super::notes::plural;
 use super::{Advice, Finding};
 use crate::rdb::quoting::Shown;
@@ -56,7 +54,7 @@ impl Advice {
     /// Wrapped to `width` columns, apart from headings and commands.
     pub fn paragraphs(&self, top: usize, width: usize) -> Document {
         let mut document = Document::default();
-        document.add("", "", Body::Lines(wrap("", &self.headline(), width)));
+        document.add("", "", Body::Lines(human::wrap(["", ""], &self.headline(), width)));
         for (finding, number) in self.findings.iter().take(top).zip(1..) {
             let (severity, subject) = (finding.severity.name(), Shown(&finding.subject));
             let title = format!("{number}. {severity}: {} {subject}", finding.rule);
@@ -98,15 +96,8 @@ fn paragraph(finding: &Finding, width: usize) -> Vec<String> {
     ];
     let parts = parts.into_iter().filter(|(_, text)| !text.is_empty());
     let commands = finding.commands.iter().map(|command| format!("   Run    {command}"));
-    parts.flat_map(|(label, text)| wrap(label, text, width)).chain(commands).collect()
-}
-
-fn wrap(label: &str, text: &str, width: usize) -> Vec<String> {
-    let indent = " ".repeat(label.len());
-    let options = Options::new(width)
-        .initial_indent(label)
-        .subsequent_indent(&indent)
-        .break_words(false)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::wrap(text, options).into_iter().map(String::from).collect()
+    parts
+        .flat_map(|(label, text)| human::wrap([label, &" ".repeat(label.len())], text, width))
+        .chain(commands)
+        .collect()
 }
