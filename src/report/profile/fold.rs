@@ -17,6 +17,8 @@ use crate::scan::{Dump, Fold, FoldError, Key, Wants, lock};
 /// The codes of all encodings but those of modules are below this.
 const ENCODINGS: usize = 14;
 
+type ByEncoding = [Option<(Encoding, Tally)>; ENCODINGS];
+
 /// What the threads of one scan share.
 pub struct Profiling {
     grouping: Grouping,
@@ -69,7 +71,7 @@ pub struct Profiler<'a> {
     census: Census,
     /// The groups of this database are held apart from the others, for speed.
     database: u32,
-    current: Box<[[Option<(Encoding, Tally)>; ENCODINGS]; Type::ALL.len()]>,
+    current: Box<[ByEncoding; Type::ALL.len()]>,
     groups: BTreeMap<(u32, Type, Encoding), Tally>,
     lfu: Box<[Tally; 256]>,
     /// By dump and type.

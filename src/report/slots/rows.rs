@@ -31,12 +31,15 @@ pub enum SortBy {
     Slot,
 }
 
-/// Numbered rows in order, and then the sum and the number of those that `top` cuts.
+/// The sum and the number of the rows that `top` cuts.
+type Rest = (Tally, usize);
+
+/// Numbered rows in order.
 fn rank(
     tallies: impl Iterator<Item = (usize, Tally)>,
     sort: SortBy,
     top: Option<u64>,
-) -> (Vec<(usize, Tally)>, Option<(Tally, usize)>) {
+) -> (Vec<(usize, Tally)>, Option<Rest>) {
     let mut rows = Vec::from_iter(tallies);
     rows.sort_by_key(|(_, tally)| match sort {
         SortBy::Size => Reverse(tally.size_in_bytes),
@@ -54,11 +57,7 @@ fn slots_of(node: usize, count: usize) -> Range<usize> {
 }
 
 /// A row that has only a label in column `label_at`, and the sums after the first column.
-fn rest_row<const N: usize>(
-    (tally, count): (Tally, usize),
-    all: u64,
-    label_at: usize,
-) -> [Value; N] {
+fn rest_row<const N: usize>((tally, count): Rest, all: u64, label_at: usize) -> [Value; N] {
     let mut row = [const { Value::EMPTY }; N];
     (row[1], row[2]) = (tally.keys.into(), tally.size_in_bytes.into());
     (row[3], row[label_at]) = (share(tally.size_in_bytes, all), remainder(count).into());
