@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-pub use self::pattern::{Stars, segments};
+pub use self::pattern::{fixed_ends, segments};
 pub use self::saved::{ForeignPart, Part, align};
 
 use self::overlap::Probe;

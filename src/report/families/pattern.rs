@@ -21,29 +21,12 @@ pub fn segments(pattern: &[u8]) -> Vec<&[u8]> {
     segments
 }
 
-/// Finds what a pattern's stars stand for in the names that it matches.
-#[derive(Clone, Debug)]
-pub struct Stars {
-    literals: Vec<Vec<u8>>,
-}
-
-impl Stars {
-    /// Gives `None` for a pattern with `?` or `[...]`, which only a user's own can have.
-    pub fn new(pattern: &[u8]) -> Option<Stars> {
-        let (literals, exact) = literals(pattern);
-        exact.then_some(Stars { literals })
-    }
-
-    /// The span of `name` for each star, the earlier ones as short as can be, if it matches.
-    pub fn spans(&self, name: &[u8]) -> Option<Vec<Range<usize>>> {
-        gaps(&self.literals, name)
-    }
-
-    /// The text before the first star and after the last, if there is a star.
-    pub fn fixed_ends(&self) -> Option<(&[u8], &[u8])> {
-        let [first, .., last] = &self.literals[..] else { return None };
-        Some((first, last))
-    }
+/// The text before a pattern's first star and after its last. `None` if it has no star, or has `?`
+/// or `[...]`, which only a user's own can have.
+pub fn fixed_ends(pattern: &[u8]) -> Option<(Vec<u8>, Vec<u8>)> {
+    let (literals, exact) = literals(pattern);
+    let [first, .., last] = &literals[..] else { return None };
+    exact.then(|| (first.clone(), last.clone()))
 }
 
 /// The text before, between and after a glob's stars, and whether that is all there is to it. If

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::mem;
 
 use foldhash::HashMap;
 
@@ -16,11 +17,14 @@ const PAGE: usize = 256;
 const MOST_PAGES: usize = 1 << 14;
 /// The same for the seconds in which a big key expires.
 const MOST_BIG_SECONDS: usize = 1 << 14;
+const MOST_WAITING: usize = 4096;
 /// A steady rate is no storm, however high. A second has to be this many times its page's mean.
 const SURGE: u64 = 10;
 
 #[derive(Default)]
 pub struct Seconds {
+    /// Counted together, so that their cache misses overlap. A merge leaves none.
+    waiting: Vec<i64>,
     pages: HashMap<i64, Box<[u32; PAGE]>>,
     /// The first page that was dropped.
     horizon: Option<i64>,
@@ -31,17 +35,29 @@ impl Seconds {
     #[inline(always)]
     pub fn add(&mut self, key: &Key<'_>, is_big: bool) {
         let Some(second) = key.head.expiry().map(|time| time.div_euclid(1000)) else { return };
-        let (number, at) = (second.div_euclid(PAGE as i64), second.rem_euclid(PAGE as i64));
-        if self.horizon.is_none_or(|horizon| number < horizon) {
-            let count = &mut self.page(number)[at as usize];
-            *count = count.saturating_add(1);
-            if self.pages.len() > MOST_PAGES + MOST_PAGES / 8 {
-                self.trim();
-            }
+        self.waiting.push(second);
+        if self.waiting.len() == MOST_WAITING {
+            self.count_waiting();
         }
         if is_big {
             self.big.entry(second).or_default().add(key, key.cost.size_in_bytes);
             self.trim_big();
+        }
+    }
+
+    #[inline(never)]
+    fn count_waiting(&mut self) {
+        let mut waiting = mem::take(&mut self.waiting);
+        for second in waiting.drain(..) {
+            let (number, at) = (second.div_euclid(PAGE as i64), second.rem_euclid(PAGE as i64));
+            if self.horizon.is_none_or(|horizon| number < horizon) {
+                let count = &mut self.page(number)[at as usize];
+                *count = count.saturating_add(1);
+            }
+        }
+        self.waiting = waiting;
+        if self.pages.len() > MOST_PAGES + MOST_PAGES / 8 {
+            self.trim();
         }
     }
 
@@ -66,7 +82,9 @@ impl Seconds {
         }
     }
 
-    pub fn merge(&mut self, other: Self) {
+    pub fn merge(&mut self, mut other: Self) {
+        self.count_waiting();
+        other.count_waiting();
         for (number, theirs) in other.pages {
             let counts = self.page(number).iter_mut().zip(*theirs);
             counts.for_each(|(ours, theirs)| *ours = ours.saturating_add(theirs));

@@ -8,7 +8,7 @@ use crate::report::advice::finding::{Change, Scope};
 use crate::report::advice::keyspace::Keyspace;
 use crate::report::advice::notes::Lot;
 use crate::report::advice::sample::Sampled;
-use crate::report::families::Stars;
+use crate::report::families::fixed_ends;
 use crate::report::human;
 
 /// The length of the prefix that is proposed, with its separator.
@@ -17,7 +17,7 @@ const SHORT: usize = 4;
 pub fn findings(keyspace: &Keyspace<'_>) -> Vec<Finding> {
     let least = keyspace.thresholds.long_prefix_from.max(SHORT as u64 + 1);
     let long_prefix = |(family, _)| {
-        let prefix = Stars::new(keyspace.pattern(family))?.fixed_ends()?.0.to_vec();
+        let (prefix, _) = fixed_ends(keyspace.pattern(family))?;
         (prefix.len() as u64 >= least).then_some((family, (prefix, 0, 0)))
     };
     let mut long = BTreeMap::from_iter(keyspace.lots(Lot::All).filter_map(long_prefix));

@@ -9,7 +9,7 @@ use crate::report::advice::buckets::Spread;
 use crate::report::advice::finding::Scope;
 use crate::report::advice::keyspace::Keyspace;
 use crate::report::advice::notes::{Group, Lot, Notes};
-use crate::report::families::Stars;
+use crate::report::families::fixed_ends;
 use crate::report::human;
 use crate::scan::Key;
 
@@ -36,6 +36,7 @@ pub struct Sums {
 }
 
 impl Sums {
+    #[inline(always)]
     pub fn merge(&mut self, other: &Self) {
         self.short += other.short;
         self.name_len += other.name_len;
@@ -119,8 +120,7 @@ struct Layout {
 }
 
 fn finding(keyspace: &Keyspace<'_>, family: usize, group: &Group) -> Option<Finding> {
-    let stars = Stars::new(keyspace.pattern(family))?;
-    let (start, end) = stars.fixed_ends()?;
+    let (start, end) = &fixed_ends(keyspace.pattern(family))?;
     let strings = Strings { keyspace, group, sums: &keyspace.notes(family).small, start, end };
     let layout = strings.bitmaps().or_else(|| strings.hashes())?;
     let saving = group.bytes.checked_sub(layout.bytes)?;

@@ -170,9 +170,8 @@ fn patterns_split_into_segments() {
 }
 
 #[test]
-fn stars_give_their_spans() {
-    let stars = Stars::new(br"u\*:*:f:*").unwrap();
-    assert_eq!(stars.spans(b"u*:17:f:a:f:b"), Some(vec![3..5, 8..13]));
-    assert_eq!(stars.spans(b"u*:17:g:a"), None);
-    assert!(Stars::new(b"u?:*").is_none());
+fn a_pattern_gives_its_fixed_ends() {
+    assert_eq!(fixed_ends(br"u\*:*:f:*:x"), Some((b"u*:".into(), b":x".into())));
+    assert_eq!(fixed_ends(b"plain"), None);
+    assert_eq!(fixed_ends(b"u?:*"), None);
 }
