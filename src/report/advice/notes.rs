@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::ops::{Index, IndexMut};
+use std::sync::LazyLock;
 
 use super::finding::Growth;
 use super::rules::{big_key, lost_encoding, small_strings};
@@ -16,25 +17,30 @@ pub const LONGEST_NAME: usize = 512;
 #[derive(Clone, Copy)]
 pub enum Lot {
     All,
-    Expired,
     WithoutTtl,
     LongTtl,
+    SmallStrings,
+    /// Those of the small strings that could go into a compact hash with no TTL.
+    Bucketable,
+    Expired,
     TimestampTtl,
     Cold,
     Hot,
     Placeholders,
-    SmallStrings,
-    /// Those of the small strings that could go into a compact hash with no TTL.
-    Bucketable,
     Compressible,
     Sparse,
     Untrimmed,
     Pending,
 }
 
+/// Most families have keys in the first lots only, and there can be very many families.
+const COMMON: usize = Lot::Expired as usize;
+const RARE: usize = Lot::Pending as usize + 1 - COMMON;
+
 #[derive(Default)]
 pub struct Notes {
-    lots: [Group; Lot::Pending as usize + 1],
+    common: [Group; COMMON],
+    rare: Option<Box<[Group; RARE]>>,
     pub big: big_key::BigKeys,
     pub near_misses: lost_encoding::NearMisses,
     pub small: small_strings::Sums,
@@ -45,20 +51,31 @@ impl Index<Lot> for Notes {
 
     #[inline(always)]
     fn index(&self, lot: Lot) -> &Group {
-        &self.lots[lot as usize]
+        static EMPTY: LazyLock<Group> = LazyLock::new(Group::default);
+        match (lot as usize).checked_sub(COMMON) {
+            None => &self.common[lot as usize],
+            Some(at) => self.rare.as_ref().map_or(&EMPTY, |rare| &rare[at]),
+        }
     }
 }
 
 impl IndexMut<Lot> for Notes {
     #[inline(always)]
     fn index_mut(&mut self, lot: Lot) -> &mut Group {
-        &mut self.lots[lot as usize]
+        match (lot as usize).checked_sub(COMMON) {
+            None => &mut self.common[lot as usize],
+            Some(at) => &mut self.rare.get_or_insert_default()[at],
+        }
     }
 }
 
 impl Totals for Notes {
     fn merge(&mut self, other: Self) {
-        self.lots.iter_mut().zip(other.lots).for_each(|(ours, theirs)| ours.merge(theirs));
+        self.common.iter_mut().zip(other.common).for_each(|(ours, theirs)| ours.merge(theirs));
+        if let Some(rare) = other.rare {
+            let ours = self.rare.get_or_insert_default().iter_mut();
+            ours.zip(*rare).for_each(|(ours, theirs)| ours.merge(theirs));
+        }
         self.big.merge(other.big);
         self.near_misses.merge(other.near_misses);
         self.small.merge(&other.small);

@@ -8,7 +8,7 @@ use crate::scan::Key;
 
 /// Every Unix time since 2001 is above this, and as a duration it is over 31 years.
 const TIMESTAMP: u64 = 1_000_000_000;
-/// A family needs this many keys with a TTL for that to be its habit.
+/// A family needs this many keys with a TTL, and two in three, for that to be its habit.
 const HABIT: u64 = 10;
 
 #[inline(always)]
@@ -31,7 +31,7 @@ pub fn findings(keyspace: &Keyspace<'_>) -> Vec<Finding> {
 fn missing(keyspace: &Keyspace<'_>) -> impl Iterator<Item = Finding> {
     keyspace.lots(Lot::WithoutTtl).filter_map(|(family, group)| {
         let all = &keyspace.notes(family)[Lot::All];
-        (all.expiring >= HABIT && all.expiring > group.keys).then(|| Finding {
+        (all.expiring >= HABIT && all.expiring >= 2 * group.keys).then(|| Finding {
             rule: "missing-ttl",
             severity: Severity::Warning,
             subject: keyspace.pattern(family).to_vec(),
