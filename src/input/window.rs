@@ -51,6 +51,8 @@ pub struct Window {
     /// Covers everything up to the end of the view.
     digest: Option<Digest>,
     released: usize,
+    /// No other thread reads behind a replay, so it gives pages back sooner.
+    is_replay: bool,
     progress: Progress,
     /// Where in `bytes` a recording goes on, and the file that has its earlier part.
     recording: Option<(usize, Option<File>)>,
@@ -110,12 +112,13 @@ impl Window {
         let end = self.bytes.len().min(self.view.end + STEP);
         self.progress.fetch_add((end - self.view.end) as u64, Ordering::Relaxed);
         self.view.end = end;
-        let behind = self.view.start.saturating_sub(KEPT_BEHIND);
+        let kept = if self.is_replay { 2 * STEP } else { KEPT_BEHIND };
+        let behind = self.view.start.saturating_sub(kept);
         if let Bytes::Mapped(map) = &self.bytes
-            && behind >= self.released + KEPT_BEHIND
+            && behind >= self.released + kept
         {
             // A slow worker may have touched pages again after they were given back.
-            release(map, self.released.saturating_sub(KEPT_BEHIND)..behind);
+            release(map, self.released.saturating_sub(kept)..behind);
             self.released = behind;
         }
     }
@@ -170,6 +173,12 @@ impl Window {
 
     /// Moves the next `count` ready bytes into `chunk`, whose old buffer is reused.
     pub fn hand_over(&mut self, count: usize, chunk: &mut Chunk) {
+        // Its worker may have come so late that it brought back pages which were given back for good.
+        if let Bytes::Mapped(map) = &chunk.bytes
+            && chunk.range.start < self.released
+        {
+            release(map, chunk.range.clone());
+        }
         chunk.range = self.view.start..self.view.start + count;
         self.view.start += count;
         match &self.bytes {
@@ -199,7 +208,7 @@ impl Window {
     pub fn finish_recording(&mut self) -> io::Result<Option<Recording>> {
         let Some((from, mut file)) = self.recording.take() else { return Ok(None) };
         Ok(match &self.bytes {
-            Bytes::Mapped(map) => Some(Recording::Mapped(map.clone(), from)),
+            Bytes::Mapped(map) => Some(Recording::Mapped(map.clone(), from..self.view.start)),
             Bytes::Buffered(buffer) => {
                 spool(&mut file, &buffer[from..self.view.start])?;
                 file.map(Recording::Spooled)
@@ -244,18 +253,28 @@ impl Deref for Chunk {
 
 /// A stretch of the input, too long to hold in memory, that can be read again.
 pub enum Recording {
-    Mapped(Arc<Mmap>, usize),
+    Mapped(Arc<Mmap>, Range<usize>),
     Spooled(File),
+}
+
+/// The window that made it has moved on, and will not give back what a replay has touched.
+impl Drop for Recording {
+    fn drop(&mut self) {
+        if let Self::Mapped(map, range) = self {
+            release(map, range.start..map.len().min(range.end + STEP));
+        }
+    }
 }
 
 impl Recording {
     /// A window at the start of the recording. It may reach past the end.
     pub fn replay(&self) -> io::Result<Window> {
         Ok(match self {
-            Self::Mapped(map, start) => Window {
+            Self::Mapped(map, Range { start, .. }) => Window {
                 bytes: Bytes::Mapped(map.clone()),
                 view: *start..*start,
                 released: *start,
+                is_replay: true,
                 ..Window::default()
             },
             Self::Spooled(file) => {

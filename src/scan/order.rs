@@ -7,7 +7,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use super::lock;
 
 /// Bytes that come before their turn are copied aside up to this total; past it, their thread waits.
-const MOST_PARKED: usize = 16 << 20;
+const MOST_PARKED: usize = 10 << 20;
 /// What a parked part counts for beside its bytes, so that empty ones are bounded too.
 const OVERHEAD: usize = 256;
 

@@ -142,3 +142,25 @@ fn a_full_disk_is_not_blamed_on_the_dump() {
         export.stdin(large_dump().0).exits(3).says("cannot write: /dev/full");
     }
 }
+
+/// Workers that wait for the reader come to their keys after the window has given those pages back.
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_does_not_grow_with_the_dump() {
+    use std::io::{self, Read};
+    const MIB: u64 = 1 << 20;
+    let (scratch, value) = (Scratch::new(), vec![b'v'; 10 * MIB as usize]);
+    let dump = (0..20).fold(Dump::redis("7.2.11"), |dump, n| dump.string(format!("k{n}"), &value));
+    let dump = scratch.write("dump.rdb", dump.finish_unchecked());
+    let export = rdbprof("export --format resp --threads 4 --no-checksum").arg(dump);
+    let mut child = export.into_command().stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut output = child.stdout.take().unwrap();
+    assert_eq!(io::copy(&mut (&mut output).take(195 * MIB), &mut io::sink()).unwrap(), 195 * MIB);
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    io::copy(&mut output, &mut io::sink()).unwrap();
+    assert!(child.wait().unwrap().success());
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    let kibibytes: u64 = peak.trim_end_matches("kB").trim().parse().unwrap();
+    // The dump has 200 MiB, and the code of a debug build counts too.
+    assert!(kibibytes < 128 << 10, "{peak}");
+}
