@@ -120,12 +120,14 @@ impl Advisor {
         match key.key_type() {
             Type::String if is_hyperloglog => {}
             Type::String if key.shape.count >= thresholds.compress_from => {
-                if !sparse_bitmap::note(key, notes, scratch)? {
+                let is_sparse = sparse_bitmap::note(key, notes, scratch)?;
+                if !is_sparse {
                     compressible::note(key, notes);
                 }
             }
             Type::String => {
-                if !placeholders::note(key, notes)? {
+                let is_placeholder = placeholders::note(key, notes)?;
+                if !is_placeholder {
                     small_strings::note(key, notes);
                     sibling_strings::note(key, &mut overall.siblings);
                 }
