@@ -71,5 +71,5 @@ export function columns(section, figure, tickOf) {
   );
   choose(heights.indexOf(highest));
   const top = make("p", "note", rows[current]?.text(figure) ?? "");
-  return make("div", "", top, plot, readout);
+  return make("div", "chart", top, plot, readout);
 }

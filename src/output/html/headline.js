@@ -46,6 +46,7 @@ export function figures(sections) {
   const withTtl = summary.text("ttl_share") && `${summary.text("ttl_share")} have a TTL`;
   const saving = savings.number("saving_bytes") ? savings.text("saving_bytes") : "";
   const full = daysLeft === "" ? "" : `, full in ${daysLeft} d`;
+  const limit = `of ${summary.text("maxmemory")}${full}`;
   const all = [
     figure("Memory", summary.text("total_bytes"), memory),
     figure("Keys", summary.text("keys"), withTtl),
@@ -57,7 +58,7 @@ export function figures(sections) {
       `${change.text("growth")} since ${since}`,
       change.number("bytes_change") > 0 ? "up" : "",
     ),
-    figure("Of maxmemory", summary.text("maxmemory_share"), summary.text("maxmemory") + full),
+    figure("Limit in use", summary.text("maxmemory_share"), limit),
   ];
   return make("dl", "cards", ...all.flat());
 }

@@ -52,7 +52,7 @@ const chapters = {
   Findings: [card("findings", findings, { title: "", always: true })],
   Growth: [
     card("unlike", lines),
-    card("alerts", tableOf()),
+    card("alerts", tableOf("message last_seen")),
     card("days", (it) => columns(it, "total_bytes", (time) => time.split(" ")[0] ?? ""), { half }),
     card("moved_patterns", tableOf("pattern status bytes_change keys_change"), { half }),
     card("moved_keys", tableOf()),
@@ -80,7 +80,9 @@ const chapters = {
   ],
   Shards: [
     isCluster
-      ? card("shards", tableOf("source keys total_bytes share maxmemory_share writer saved_at"))
+      ? card("shards", tableOf("source keys total_bytes share maxmemory_share writer saved_at"), {
+          title: "",
+        })
       : [],
     card("slot_ranges", (it) => columns(it, "size_in_bytes", (range) => range.split(" ")[0] ?? "")),
     card("slots", tableOf("slot keys size_in_bytes share largest_key heaviest_tag estimated")),
