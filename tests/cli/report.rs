@@ -66,6 +66,14 @@ fn the_timeline_puts_a_key_in_the_step_that_includes_its_last_second() {
 }
 
 #[test]
+fn a_cluster_node_has_slots_and_a_lone_server_has_none() {
+    let page = |dump| rdbprof("report").arg(fixture(dump)).ok();
+    let keys = csv_rows(&fs::read(fixture("valkey-shard.keys.csv")).unwrap());
+    assert_eq!(sum(column(&page("valkey-shard.rdb"), "slot_ranges", "keys")), keys.len());
+    assert_eq!(section(&page("sample.rdb"), "slot_ranges"), None);
+}
+
+#[test]
 fn the_page_is_the_same_at_any_thread_count() {
     let page = |flags| rdbprof(flags).arg(fixture("cluster")).ok().stdout;
     assert!(page("report --threads 1") == page("report --threads 3"));

@@ -14,9 +14,8 @@ use crate::report::budget::Budget;
 use crate::report::history::Day;
 use crate::report::history::trend::Trend;
 use crate::report::keys::{KeyColumn, Ranking, SortBy};
-use crate::report::overview::{self, Overview};
+use crate::report::overview::{self, Overview, Sharding};
 use crate::report::profile::Profile;
-use crate::report::slots::Slots;
 use crate::report::{Document, Rows};
 use crate::scan::Wants;
 
@@ -70,8 +69,9 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
     let columns = key_columns(is_page, scan.dumps.len() > 1);
     let ranking = Ranking::new(SortBy::Size, Some(top.min(xlsx::SHEET_ROWS)), columns, SORT_MEMORY);
     let wants = Wants { largest: ranking.wants().largest, ..Advisor::wants(&scan) };
-    let (mut profile, (advisor, (_, slots)), dumps) = sources.profile_beside(wants, || {
-        (Advisor::new(&scan, &grouping, &budget.advise), (ranking.ranker(), Slots::default()))
+    let (mut profile, (advisor, (_, sharding)), dumps) = sources.profile_beside(wants, || {
+        let advisor = Advisor::new(&scan, &grouping, &budget.advise);
+        (advisor, (ranking.ranker(), Sharding::new(scan.dumps.len())))
     })?;
     let (advice, keys) = (advisor.finish(&dumps), ranking.finish(&dumps));
     for shard in &mut profile.shards {
@@ -92,7 +92,7 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
     }
     writer.finish(reader, |out, style| {
         let mut page = Page::new(style);
-        page.add_document(overview.page(&slots, &dumps, PATTERNS_ON_A_PAGE))?;
+        page.add_document(overview.page(&sharding, &dumps, PATTERNS_ON_A_PAGE))?;
         page.add_rows("keys", &overview::keys_title(keys.count(), keys.keys), &keys)?;
         page.write(out)
     })

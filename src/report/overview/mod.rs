@@ -1,19 +1,19 @@
 //! The other reports side by side, for a page or a workbook. Nothing is measured here.
 
+mod sharding;
 mod treemap;
 
+pub use self::sharding::Sharding;
 use super::advice::Advice;
 use super::history::History;
 use super::history::diff::{Diff, Show};
 use super::history::trend::Trend;
 use super::patterns::{self, By, SortBy, share, tallies};
 use super::profile::{Profile, Tally};
-use super::slots::{self, Slots};
 use super::{Body, Column, Document, Facts, Kind, Table, history, human, summary};
 use crate::scan::Dump;
 
 const MOST_MOVERS: usize = 100;
-const HEAVIEST_SLOTS: u64 = 10;
 const LAST_DAYS: usize = 366;
 
 const MINUTE: u64 = 60;
@@ -60,18 +60,14 @@ impl Overview<'_> {
     }
 
     /// The summary and the lists, with the tables that charts are drawn from.
-    pub fn page(&self, slots: &Slots, dumps: &[Dump], top: u64) -> Document {
+    pub fn page(&self, sharding: &Sharding, dumps: &[Dump], top: u64) -> Document {
         let mut document = self.summary();
         let mut add = |id, title, table| document.add(id, title, Body::Table(table));
         add("findings", "Findings", self.advice.table(usize::MAX));
         add("timeline", "Memory that expires, by time left", timeline(self.profile));
-        if dumps.len() > 1 || dumps.iter().any(|dump| dump.model.cluster) {
-            add("slot_ranges", "Memory by slot", slots.by_range());
-            let heaviest = slots.by_slot(dumps, None, slots::SortBy::Size, Some(HEAVIEST_SLOTS));
-            add("slots", "Heaviest slots", heaviest);
-        }
         add("treemap", "Patterns by size", treemap::table(self.profile));
         add("patterns", "Patterns", self.patterns(Some(top)));
+        sharding.add_sections(dumps, &mut document);
         document
     }
 }
