@@ -46,3 +46,5 @@ pub use rdb::{
     Checksum, Error, Fault, Format, Metadata, ModuleId, Product, StreamId, StreamPart, StreamState,
     Type,
 };
+#[cfg(all(fuzzing, feature = "cli"))]
+pub use report::fuzzing;

@@ -8,6 +8,8 @@ pub mod check;
 mod document;
 pub mod explain;
 pub mod families;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 pub mod history;
 pub mod human;
 pub mod key_diff;
