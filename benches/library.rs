@@ -1,17 +1,11 @@
 //! The decoder and the model on one thread, through the library, for each kind of value.
 
-#[path = "../tests/support"]
-#[allow(dead_code, reason = "the tests use the rest")]
-mod support {
-    pub mod builder;
-    pub mod server;
-    pub mod workload;
-}
+#[path = "../tests/support/mod.rs"]
+mod support;
 
 use std::hint::black_box;
 use std::io::Cursor;
 use std::sync::Arc;
-
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use fastrand::Rng;

@@ -97,6 +97,7 @@ const REDIS_6_0: Release =
 
 const REDIS_6_0_9: Release = Release {
     since: redis([6, 0, 9]),
+    measured: true,
     usage: Usage { sds: SdsUsage::Rounded, ..REDIS_6_0.usage },
     ..REDIS_6_0
 };
@@ -246,6 +247,7 @@ const VALKEY_7_2: Release = Release { since: valkey([7, 2, 0]), measured: false,
 
 const VALKEY_8_0: Release = Release {
     since: valkey([8, 0, 0]),
+    measured: true,
     key: KeyLayout::InEntry,
     early_sds_limits: true,
     keyspace: Keyspace { keys_header: 80, expires_header: 80, ..REDIS_7_4.keyspace },
@@ -255,6 +257,7 @@ const VALKEY_8_0: Release = Release {
 
 const VALKEY_8_1: Release = Release {
     since: valkey([8, 1, 0]),
+    measured: false,
     key: KeyLayout::InObject,
     embedding: Embedding::ObjectUpTo64,
     shares_integers: false,

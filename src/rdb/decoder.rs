@@ -1,5 +1,7 @@
 //! The run of records that makes up a dump: opcodes, and the heads of keys.
 
+use std::hint::select_unpredictable;
+
 use super::error::{Fault, Result};
 use super::metadata::Metadata;
 use super::module::{self, ModuleId};
@@ -99,6 +101,12 @@ impl Decoder {
     #[inline(always)]
     pub fn record(&mut self, source: &mut impl Source) -> Result<Record> {
         let (mut head, start) = (self.next, source.position());
+        // Whether a key expires cannot be predicted, so the usual case is read without a branch.
+        if let Some(&[id, time @ ..]) = source.ready().first_chunk::<9>() {
+            let expires = id == EXPIRETIME_MS;
+            head.expiry = select_unpredictable(expires, i64::from_le_bytes(time), head.expiry);
+            source.consume(select_unpredictable(expires, 9, 0));
+        }
         loop {
             let id = source.peek(1)?[0];
             let stored_len = head.stored_len.wrapping_add((source.position() - start) as u32);

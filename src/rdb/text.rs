@@ -42,6 +42,17 @@ fn form(input: &[u8]) -> Parsed<'_, Form> {
     }
 }
 
+/// What a string takes in the dump, where its first byte tells; else 0.
+static STORED_LENS: [u8; 256] = {
+    let (mut lens, mut first) = ([0; 256], 0);
+    while first < 0x40 {
+        lens[first] = first as u8 + 1;
+        first += 1;
+    }
+    (lens[0xc0], lens[0xc1], lens[0xc2]) = (2, 3, 5);
+    lens
+};
+
 pub struct Text<'s, S> {
     source: &'s mut S,
     form: Form,
@@ -62,6 +73,15 @@ impl<'s, S: Source> Text<'s, S> {
             _ => source.parse(form, "a string has an invalid header")?,
         };
         Self::lend(source, form, visit)
+    }
+
+    /// Passes over a string. Short texts and integers alternate at random, so they share a branch.
+    #[inline(always)]
+    pub(super) fn skip(source: &'s mut S) -> Result<()> {
+        match source.ready().first().map_or(0, |first| STORED_LENS[usize::from(*first)]) {
+            0 => Self::read(source, |_| Ok(())),
+            len => source.skip(len.into()),
+        }
     }
 
     #[inline(always)]

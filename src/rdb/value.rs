@@ -16,7 +16,11 @@ pub fn walk<S: Source, V: Visitor>(
 ) -> Result<()> {
     // Strings are most of most dumps, so their path is inlined into the caller's loop.
     if value_type == ValueType::String {
-        return Text::read(source, visit!(visitor.string));
+        return if V::SKIPS {
+            Text::skip(source)
+        } else {
+            Text::read(source, visit!(visitor.string))
+        };
     }
     source.aside(|source| collection(value_type, source, visitor))
 }

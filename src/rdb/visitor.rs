@@ -20,6 +20,9 @@ use super::types::Packed;
 /// Packed elements arrive only if `packed` passes its text on to [`unpack`](super::unpack).
 #[allow(unused_variables)]
 pub trait Visitor {
+    /// Set if the visitor wants nothing at all.
+    const SKIPS: bool = false;
+
     fn string<S: Source>(&mut self, text: &mut Text<'_, S>) -> Result<()> {
         Ok(())
     }
@@ -117,7 +120,9 @@ pub(crate) use unpacking;
 /// Finds the end of a value, and nothing else.
 pub struct Skip;
 
-impl Visitor for Skip {}
+impl Visitor for Skip {
+    const SKIPS: bool = true;
+}
 
 /// A closure that passes a text to one method of a visitor. Left to itself, the compiler makes it
 /// a call for each element.

@@ -93,10 +93,12 @@ macro_rules! convert {
     )*};
 }
 
-convert!(i64, u32, u16, u8, bool => |number| Self::Scalar(Cell::Integer(number.into())));
+convert!(i64 => |number| Self::Scalar(Cell::Integer(number)));
+convert!(u32, u16, u8, bool => |number| i64::from(number).into());
 convert!(u64, usize => |number| i64::try_from(number).unwrap_or(i64::MAX).into());
 convert!(f64 => |number| Self::Scalar(if number.is_finite() { Cell::Float(number) } else { Cell::Empty }));
-convert!(&str, String, &[u8], Vec<u8> => |text| Self::Text(Vec::from(text)));
+convert!(Vec<u8> => |text| Self::Text(text));
+convert!(&str, String, &[u8] => |text| Self::Text(text.into()));
 
 impl<T: Into<Value>> From<Option<T>> for Value {
     fn from(value: Option<T>) -> Self {

@@ -19,5 +19,5 @@ pub use error::{FoldError, ScanError};
 pub use fold::Fold;
 pub use key::{Dump, Key};
 pub use order::{InOrder, Receiver};
-pub use run::{Scan, Scanned, Wants, lock};
+pub use run::{Scan, Wants, lock};
 pub use selection::{Selection, Ttl};

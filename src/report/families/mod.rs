@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 pub use self::pattern::{fixed_ends, segments};
-pub use self::saved::{ForeignPart, Part, align};
+pub use self::saved::{Part, align};
 
 use self::overlap::Probe;
 use self::template::REST;

@@ -9,4 +9,4 @@ mod record;
 mod runs;
 
 pub use columns::KeyColumn;
-pub use ranking::{Ranked, Ranker, Ranking, SortBy};
+pub use ranking::{Ranking, SortBy};

@@ -122,7 +122,9 @@ impl<'a> Merge<'a> {
         }
         if u64::from(segment.records) > self.records_left {
             let mut surplus = &out[start..];
-            (0..self.records_left).for_each(|_| drop(Record::read(&mut surplus)));
+            for _ in 0..self.records_left {
+                Record::read(&mut surplus);
+            }
             (segment.records, segment.len) =
                 (self.records_left as u32, segment.len - surplus.len() as u32);
             out.truncate(start + segment.len as usize);
