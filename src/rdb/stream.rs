@@ -19,8 +19,13 @@ pub struct StreamId {
 }
 
 impl StreamId {
+    #[inline(never)]
+    fn read_raw(source: &mut impl Source) -> Result<Self> {
+        source.array().map(Self::from_bytes)
+    }
+
     fn read(source: &mut impl Source) -> Result<Self> {
-        Ok(Self { milliseconds: source.length()?, sequence: source.length()? })
+        Ok(Self { milliseconds: number(source)?, sequence: number(source)? })
     }
 
     fn from_bytes(bytes: [u8; 16]) -> Self {
@@ -132,24 +137,46 @@ pub(super) fn value<S: Source, V: Visitor>(
     repeat(source, visitor, node)?;
     visitor.stream(StreamPart::State(state(source, version)?))?;
     let mut name = Vec::new();
-    for _ in 0..source.length()? {
+    for _ in 0..number(source)? {
         group(source, visitor, version, &mut name)?;
     }
     if version >= 4 { producers(source, visitor, &mut name) } else { Ok(()) }
 }
 
 fn node<S: Source, V: Visitor>(source: &mut S, visitor: &mut V) -> Result<()> {
-    let first = Text::read(source, |text| match text.len() {
-        16 => text.prefix().map(StreamId::from_bytes),
-        _ => Err(Fault::damaged("the key of a stream node is not 16 bytes long")),
-    })?;
+    let first = node_key(source)?;
     let packed = Packed { container: Container::Listpack, layout: Layout::StreamNode(first) };
     Text::read(source, |text| visitor.packed(packed, text))
 }
 
+// These are few in any dump. Out of line, they are compiled once and not for every visitor.
+
+#[inline(never)]
+fn number(source: &mut impl Source) -> Result<u64> {
+    source.length()
+}
+
+#[inline(never)]
+fn time(source: &mut impl Source) -> Result<i64> {
+    source.milliseconds()
+}
+
+#[inline(never)]
+fn read_name(source: &mut impl Source, name: &mut Vec<u8>) -> Result<()> {
+    Text::read(source, |text| text.copy_to(name))
+}
+
+#[inline(never)]
+fn node_key(source: &mut impl Source) -> Result<StreamId> {
+    Text::read(source, |text| match text.len() {
+        16 => text.prefix().map(StreamId::from_bytes),
+        _ => Err(Fault::damaged("the key of a stream node is not 16 bytes long")),
+    })
+}
+
 fn state(source: &mut impl Source, version: u8) -> Result<StreamState> {
     // No node is opened to confirm this count, so it is bounded before anything adds it up.
-    let length = source.length()?;
+    let length = number(source)?;
     if length > 1 << 40 {
         return Err(Box::new(Fault::TooLarge("a stream has more than 2^40 entries")));
     }
@@ -157,7 +184,7 @@ fn state(source: &mut impl Source, version: u8) -> Result<StreamState> {
     let mut history = None;
     if version >= 2 {
         let _first_id = StreamId::read(source)?;
-        history = Some((StreamId::read(source)?, source.length()?));
+        history = Some((StreamId::read(source)?, number(source)?));
     }
     Ok(StreamState { length, last_id, history })
 }
@@ -168,20 +195,20 @@ fn group<S: Source, V: Visitor>(
     version: u8,
     name: &mut Vec<u8>,
 ) -> Result<()> {
-    Text::read(source, |text| text.copy_to(name))?;
+    read_name(source, name)?;
     let last_delivered = StreamId::read(source)?;
-    let entries_read = if version >= 2 { Some(source.length()?) } else { None };
+    let entries_read = if version >= 2 { Some(number(source)?) } else { None };
     let entries_read = entries_read.filter(|count| *count != u64::MAX);
     visitor.stream(StreamPart::Group { name, last_delivered, entries_read })?;
-    for _ in 0..source.length()? {
-        let id = StreamId::from_bytes(source.array()?);
-        let (delivered_at, deliveries) = (source.milliseconds()?, source.length()?);
+    for _ in 0..number(source)? {
+        let id = StreamId::read_raw(source)?;
+        let (delivered_at, deliveries) = (time(source)?, number(source)?);
         visitor.stream(StreamPart::Pending { id, delivered_at, deliveries })?;
     }
-    for _ in 0..source.length()? {
-        Text::read(source, |text| text.copy_to(name))?;
-        let seen_at = source.milliseconds()?;
-        let active_at = if version >= 3 { source.milliseconds()? } else { seen_at };
+    for _ in 0..number(source)? {
+        read_name(source, name)?;
+        let seen_at = time(source)?;
+        let active_at = if version >= 3 { time(source)? } else { seen_at };
         let active_at = (active_at != -1).then_some(active_at);
         visitor.stream(StreamPart::Consumer { name, seen_at, active_at })?;
         ids(source, |id| visitor.stream(StreamPart::Owned(id)))?;
@@ -190,7 +217,7 @@ fn group<S: Source, V: Visitor>(
 }
 
 fn ids(source: &mut impl Source, mut visit: impl FnMut(StreamId) -> Result<()>) -> Result<()> {
-    (0..source.length()?).try_for_each(|_| visit(StreamId::from_bytes(source.array()?)))
+    (0..number(source)?).try_for_each(|_| visit(StreamId::read_raw(source)?))
 }
 
 fn producers<S: Source, V: Visitor>(
@@ -198,16 +225,16 @@ fn producers<S: Source, V: Visitor>(
     visitor: &mut V,
     name: &mut Vec<u8>,
 ) -> Result<()> {
-    let (window, most_ids) = (source.length()?, source.length()?);
+    let (window, most_ids) = (number(source)?, number(source)?);
     visitor.stream(StreamPart::Idempotency { window, most_ids })?;
-    for _ in 0..source.length()? {
-        Text::read(source, |text| text.copy_to(name))?;
+    for _ in 0..number(source)? {
+        read_name(source, name)?;
         visitor.stream(StreamPart::Producer { name })?;
-        for _ in 0..source.length()? {
-            Text::read(source, |text| text.copy_to(name))?;
+        for _ in 0..number(source)? {
+            read_name(source, name)?;
             visitor.stream(StreamPart::IdempotentId { name, id: StreamId::read(source)? })?;
         }
     }
-    let (_ids_added, _duplicates_seen) = (source.length()?, source.length()?);
+    let (_ids_added, _duplicates_seen) = (number(source)?, number(source)?);
     Ok(())
 }

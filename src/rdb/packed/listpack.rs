@@ -13,6 +13,8 @@ pub struct Listpack {
 }
 
 impl Entries for Listpack {
+    const HOLDS_STREAMS: bool = true;
+
     #[inline(always)]
     fn open(source: &mut impl Source, len: u64) -> Result<(Self, Option<u64>)> {
         let (size, count) = source.parse(|input| (le_u32, le_u16).parse(input), "")?;

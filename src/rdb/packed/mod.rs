@@ -19,6 +19,9 @@ const UNKNOWN_COUNT: u16 = u16::MAX;
 const END: u8 = 0xff;
 
 trait Entries: Sized {
+    /// Spares compiling the grammar of stream nodes for containers that never hold one.
+    const HOLDS_STREAMS: bool = false;
+
     /// Reads the header of a container of `len` bytes, and returns the count that it states.
     fn open(source: &mut impl Source, len: u64) -> Result<(Self, Option<u64>)>;
 
@@ -49,17 +52,25 @@ impl<S: Source, E: Entries> Reader<'_, S, E> {
 
     #[inline(always)]
     fn expect<T>(&mut self, visit: impl FnOnce(&mut Text<'_, S>) -> Result<T>) -> Result<T> {
-        self.next(visit)?.ok_or_else(|| Fault::damaged("a packed container ends inside an element"))
+        self.next(visit)?.ok_or_else(ends_early)
+    }
+
+    /// Out of line, it is compiled once and not for every visitor.
+    #[inline(never)]
+    fn next_integer(&mut self) -> Result<Option<i64>> {
+        let not_an_integer =
+            || Fault::damaged("a packed container has text where a number belongs");
+        self.next(|text| text.integer()?.ok_or_else(not_an_integer))
     }
 
     #[inline(always)]
     fn integer(&mut self) -> Result<i64> {
-        self.expect(|text| text.integer())?.ok_or_else(not_an_integer)
+        self.next_integer()?.ok_or_else(ends_early)
     }
 }
 
-fn not_an_integer() -> Box<Fault> {
-    Fault::damaged("a packed container has text where a number belongs")
+fn ends_early() -> Box<Fault> {
+    Fault::damaged("a packed container ends inside an element")
 }
 
 fn wrong_size() -> Box<Fault> {
@@ -168,7 +179,11 @@ fn elements<S: Source, V: Visitor, E: Entries>(
                 count += 1;
             }
         }
-        Layout::StreamNode(first) => count = stream_node::entries(first, &mut reader, visitor)?,
+        Layout::StreamNode(first) => {
+            if E::HOLDS_STREAMS {
+                count = stream_node::entries(first, &mut reader, visitor)?;
+            }
+        }
     }
     if stated.is_some_and(|stated| stated != reader.read) {
         return Err(wrong_count());

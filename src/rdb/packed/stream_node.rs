@@ -1,6 +1,6 @@
 //! The entries inside one stream node. Deleted ones keep their bytes, but are not reported.
 
-use super::{Entries, Reader, not_an_integer};
+use super::{Entries, Reader};
 use crate::rdb::error::Result;
 use crate::rdb::source::Source;
 use crate::rdb::stream::{StreamId, StreamPart};
@@ -25,8 +25,7 @@ pub(super) fn entries<S: Source, E: Entries, V: Visitor>(
     let _terminator = reader.integer()?;
 
     let mut live = 0;
-    while let Some(flags) = reader.next(|text| text.integer())? {
-        let flags = flags.ok_or_else(not_an_integer)?;
+    while let Some(flags) = reader.next_integer()? {
         let id = StreamId {
             milliseconds: first.milliseconds.wrapping_add_signed(reader.integer()?),
             sequence: first.sequence.wrapping_add_signed(reader.integer()?),
