@@ -44,6 +44,12 @@ struct Cli {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     signals::install();
+    // Other threads may be waiting for the turn of one that panics.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::abort();
+    }));
     let arguments = Vec::from_iter(std::env::args_os());
     let outcome =
         match arguments.iter().skip(1).any(rdbtools::names_command) && !is_command(&arguments[1]) {

@@ -44,7 +44,7 @@ pub fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
 fn search(folder: &Path, depth: usize, found: &mut Found) -> io::Result<()> {
     let (folders, files): (Vec<_>, Vec<_>) = entries(folder)?.into_iter().partition(|p| p.is_dir());
     let before = found.dumps.len();
-    for manifest in files.iter().filter(|path| file_name(path).ends_with(".aof.manifest")) {
+    for manifest in files.iter().filter(|path| is_manifest(path)) {
         read_manifest(folder, manifest, found)?;
     }
     if found.dumps.len() == before {
@@ -58,14 +58,29 @@ fn search(folder: &Path, depth: usize, found: &mut Found) -> io::Result<()> {
     Ok(())
 }
 
+/// It is named after `appendfilename`, which can be anything.
+fn is_manifest(path: &Path) -> bool {
+    let name = file_name(path);
+    name.ends_with(".manifest")
+        && !is_unfinished(&name)
+        && (name.ends_with(".aof.manifest") || starts_with(path, &[b"file "]))
+}
+
+/// A server writes `temp-PID.rdb` and the like, and renames them once they are whole.
+fn is_unfinished(name: &str) -> bool {
+    name.starts_with("temp-")
+        && [".rdb", ".aof", ".manifest"].iter().any(|ending| name.ends_with(ending))
+}
+
 /// Each line is name-value pairs: `file appendonly.aof.1.base.rdb seq 1 type b`.
 fn read_manifest(folder: &Path, manifest: &Path, found: &mut Found) -> io::Result<()> {
     let before = found.dumps.len();
     for line in fs::read_to_string(manifest)?.lines() {
-        let words: Vec<&str> = line.split_whitespace().collect();
-        let field = |name| words.chunks_exact(2).find(|pair| pair[0] == name).map(|pair| pair[1]);
-        let Some(file) = field("file").map(|name| folder.join(name)) else { continue };
-        match field("type") {
+        // The name is in quotes if it has a blank.
+        let entry = line.strip_prefix("file ").and_then(|rest| rest.rsplit_once(" seq "));
+        let Some((name, rest)) = entry else { continue };
+        let file = folder.join(name.trim_matches('"'));
+        match rest.split_whitespace().skip_while(|word| *word != "type").nth(1) {
             Some("b") => found.dumps.push(file),
             Some("i") if file.metadata().map_or(true, |file| file.len() > 0) => {
                 found.later_commands.push(file);
@@ -82,18 +97,18 @@ fn read_manifest(folder: &Path, manifest: &Path, found: &mut Found) -> io::Resul
 /// A file named like a dump counts even if it is damaged, so that it fails the run.
 pub fn is_dump(path: &Path) -> bool {
     let name = file_name(path).to_ascii_lowercase();
-    // A server writes `temp-PID.rdb`, and renames it once it is whole.
-    if name.starts_with("temp-") && name.ends_with(".rdb") {
+    if is_unfinished(&name) {
         return false;
     }
     let endings = [".rdb", ".rdb.gz", ".rdb.zst", ".rdb.xz", ".rdb.lz4"];
-    endings.iter().any(|ending| name.ends_with(ending)) || path.is_file() && has_magic(path)
+    endings.iter().any(|ending| name.ends_with(ending))
+        || path.is_file() && starts_with(path, &[b"REDIS0", b"VALKEY0"])
 }
 
-fn has_magic(path: &Path) -> bool {
+fn starts_with(path: &Path, magic: &[&[u8]]) -> bool {
     let mut start = [0; 7];
     let read = File::open(path).and_then(|file| decompressed(file)?.read_exact(&mut start));
-    read.is_ok() && (start.starts_with(b"REDIS0") || start == *b"VALKEY0")
+    read.is_ok() && magic.iter().any(|magic| start.starts_with(magic))
 }
 
 fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {

@@ -12,4 +12,4 @@ pub use open::stream;
 pub use open::{Progress, STDIN, decompressed, open};
 pub use window::Window;
 #[cfg(feature = "cli")]
-pub use window::{Chunk, Recording};
+pub use window::{Chunk, Recording, in_temporary_file};

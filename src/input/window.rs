@@ -209,6 +209,9 @@ impl Window {
         let Some((from, mut file)) = self.recording.take() else { return Ok(None) };
         Ok(match &self.bytes {
             Bytes::Mapped(map) => Some(Recording::Mapped(map.clone(), from..self.view.start)),
+            Bytes::Buffered(buffer) if file.is_none() => {
+                Some(Recording::Held(buffer[from..self.view.start].into()))
+            }
             Bytes::Buffered(buffer) => {
                 spool(&mut file, &buffer[from..self.view.start])?;
                 file.map(Recording::Spooled)
@@ -222,7 +225,14 @@ fn spool(file: &mut Option<File>, bytes: &[u8]) -> io::Result<()> {
         Some(file) => file.write_all(bytes),
         None => file.insert(tempfile::tempfile()?).write_all(bytes),
     };
-    write().map_err(|error| io::Error::other(format!("writing a temporary file failed: {error}")))
+    write().map_err(in_temporary_file)
+}
+
+/// Says where the disk is full, as it is not the one that the output goes to.
+pub fn in_temporary_file(error: io::Error) -> io::Error {
+    let folder = std::env::temp_dir();
+    let folder = folder.display();
+    io::Error::other(format!("a temporary file in {folder} (set TMPDIR for another): {error}"))
 }
 
 #[cfg(unix)]
@@ -251,9 +261,10 @@ impl Deref for Chunk {
     }
 }
 
-/// A stretch of the input, too long to hold in memory, that can be read again.
+/// A stretch of the input that can be read again.
 pub enum Recording {
     Mapped(Arc<Mmap>, Range<usize>),
+    Held(Arc<[u8]>),
     Spooled(File),
 }
 
@@ -277,6 +288,7 @@ impl Recording {
                 is_replay: true,
                 ..Window::default()
             },
+            Self::Held(bytes) => Window::streamed(io::Cursor::new(bytes.clone())),
             Self::Spooled(file) => {
                 let mut file = file.try_clone()?;
                 file.rewind()?;

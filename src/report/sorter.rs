@@ -8,6 +8,8 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::{mem, slice};
 
+use crate::input::in_temporary_file;
+
 /// Each spilled run takes this much while they are merged.
 const READ_BUFFER: usize = 32 << 10;
 const WRITE_BUFFER: usize = 128 << 10;
@@ -76,13 +78,6 @@ fn record(bytes: &[u8], (_, place): Entry) -> &[u8] {
 fn prefix(record: &[u8]) -> u64 {
     let padded = || std::array::from_fn(|at| record.get(at).copied().unwrap_or(0));
     u64::from_be_bytes(record.first_chunk().copied().unwrap_or_else(padded))
-}
-
-/// Says where the disk is full, as it is not the one that the output goes to.
-pub(super) fn in_temporary_file(error: io::Error) -> io::Error {
-    let folder = std::env::temp_dir();
-    let folder = folder.display();
-    io::Error::other(format!("a temporary file in {folder} (set TMPDIR for another): {error}"))
 }
 
 /// The records of any number of sorters.

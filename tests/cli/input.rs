@@ -157,3 +157,28 @@ fn a_missing_file_or_a_folder_without_a_dump_is_an_error() {
     rdbprof("keys").arg(scratch.path("absent.rdb")).exits(3).says("absent.rdb");
     rdbprof("keys").arg(scratch.folder()).exits(3);
 }
+
+#[test]
+fn zeros_may_follow_a_gzip_file() {
+    assert_reads_as_sample("padded.gz", &[gzip(&sample()), vec![0; 300_000]].concat());
+}
+
+#[test]
+fn an_aof_may_have_any_name_and_be_in_the_middle_of_a_rewrite() {
+    let scratch = Scratch::new();
+    scratch.write("data/temp-rewriteaof-7.aof", &sample()[..1000]);
+    scratch.write("data/logs/my log.1.base.rdb", sample());
+    scratch.write("data/logs/my log.1.incr.aof", SET_COMMAND);
+    let manifest =
+        "file \"my log.1.base.rdb\" seq 1 type b\nfile \"my log.1.incr.aof\" seq 1 type i\n";
+    scratch.write("data/logs/my log.manifest", manifest);
+    let output = rdbprof("keys").arg(scratch.path("data")).ok();
+    assert!(output.says("not counted").stdout == sample_keys());
+}
+
+#[test]
+fn small_values_from_a_pipe_need_no_temporary_file() {
+    let scratch = Scratch::new();
+    let export = rdbprof("export -").env("TMPDIR", scratch.path("absent")).stdin(sample()).ok();
+    assert_eq!(export.json_lines().len(), 1330);
+}

@@ -11,6 +11,8 @@ use crate::model::shape::Longest;
 use crate::report::{Cell, Column, Rows};
 use crate::scan::{Dump, Fold, FoldError, Key, Wants, lock};
 
+/// Each spilled run holds a file open, and some systems allow only 256.
+const MOST_FILES: usize = 200;
 /// The records in one page of output.
 const PAGE: usize = 128 << 10;
 
@@ -126,6 +128,9 @@ impl Ranking {
             Run::Spilled(_) => (0, 0),
         };
         if spill { &mut store.spilled } else { &mut store.held }.push(merged);
+        if store.spilled.len() > MOST_FILES {
+            store.spilled = vec![Run::merged(&store.spilled, self.limit, true)?.0];
+        }
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 
 use super::record::Record;
-use crate::report::sorter::in_temporary_file;
+use crate::input::in_temporary_file;
 
 const FILE_BUFFER: usize = 128 << 10;
 
