@@ -69,6 +69,16 @@ impl Metadata {
         }
     }
 
+    /// The server and its version, such as `Redis 7.2.11`.
+    pub(crate) fn writer(&self) -> Option<Vec<u8>> {
+        let (product, version) = match &self.valkey_version {
+            Some(version) => ("Valkey", version),
+            None => ("Redis", self.redis_version.as_ref()?),
+        };
+        let fork = self.fork.map(|fork| format!("{fork} as ")).unwrap_or_default();
+        Some([fork.as_bytes(), product.as_bytes(), b" ", version].concat())
+    }
+
     pub(super) fn add_aux(&mut self, name: &[u8], value: &[u8]) {
         let number = || str::from_utf8(value).ok()?.parse::<u64>().ok().filter(|n| *n < 1 << 52);
         match name {

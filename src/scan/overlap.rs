@@ -63,6 +63,7 @@ impl NameSample {
 /// What tells the dump of one server from that of another.
 pub struct Identity {
     pub name: String,
+    pub writer: Option<Vec<u8>>,
     pub saved_at: Option<i64>,
     pub replication_id: Option<Vec<u8>>,
     pub names: NameSample,
@@ -72,6 +73,7 @@ impl From<&Dump> for Identity {
     fn from(dump: &Dump) -> Self {
         Self {
             name: dump.name.clone(),
+            writer: dump.metadata.writer(),
             saved_at: dump.metadata.saved_at,
             replication_id: dump.metadata.replication_id.clone(),
             names: dump.names.clone(),
@@ -90,6 +92,9 @@ pub fn refuse_copy(earlier: &[Identity], second: &Identity) -> Result<(), ScanEr
             format!("about {:.0}% of their keys are the same", (100.0 * shared).max(1.0))
         } else if first.replication_id.is_some() && first.replication_id == second.replication_id {
             "they have the same replication id".to_owned()
+        } else if apart && first.writer == second.writer {
+            // A store of sessions has no key left from the day before.
+            "one release saved them, 12 hours or more apart".to_owned()
         } else {
             continue;
         };

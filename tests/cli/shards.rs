@@ -92,3 +92,11 @@ fn servers_with_a_few_names_alike_are_shards() {
     scratch.write("b.rdb", server(0, "b", 990..1990));
     assert_eq!(rdbprof("summary --format json").arg(scratch.folder()).ok().json()["keys"], 2000);
 }
+
+#[test]
+fn backups_with_no_key_in_common_are_told_by_their_times() {
+    let scratch = Scratch::new();
+    scratch.write("monday.rdb", server(0, "a", 0..100));
+    scratch.write("tuesday.rdb", server(1, "b", 100..200));
+    rdbprof("summary").arg(scratch.folder()).exits(2).says("12 hours or more apart");
+}

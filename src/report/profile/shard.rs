@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Name, Tally};
-use crate::rdb::{Checksum, Metadata, Type};
+use crate::rdb::{Checksum, Type};
 use crate::report::census::Census;
 use crate::scan::Dump;
 use crate::scan::overlap::{Identity, NameSample};
@@ -81,7 +81,7 @@ impl Shard {
         let commands = metadata.commands_follow.then(|| commands.to_owned());
         Self {
             source: dump.name.as_bytes().into(),
-            writer: writer(metadata),
+            writer: metadata.writer().map(Name),
             format: metadata.format.to_string(),
             saved_at: metadata.saved_at,
             checksum: checksum.into(),
@@ -117,21 +117,10 @@ impl Shard {
     pub fn identity(&self, name: String) -> Identity {
         Identity {
             name,
+            writer: self.writer.as_deref().map(Vec::from),
             saved_at: self.saved_at,
             replication_id: self.replication_id.as_deref().map(Vec::from),
             names: NameSample::restore(&self.name_sample),
         }
     }
-}
-
-fn writer(metadata: &Metadata) -> Option<Name> {
-    let (product, version) = match &metadata.valkey_version {
-        Some(version) => ("Valkey", version),
-        None => ("Redis", metadata.redis_version.as_ref()?),
-    };
-    let mut writer = [product.as_bytes(), b" ", Name::kept(version)].concat();
-    if let Some(fork) = metadata.fork {
-        writer = [fork.as_bytes(), b" as ", &writer].concat();
-    }
-    Some(Name(writer))
 }
