@@ -104,13 +104,16 @@ pub struct LimitFlags {
 }
 
 impl LimitFlags {
-    pub fn lay_over(&self, budget: &mut Budget) {
+    pub fn lay_over(&self, max_ttl: Option<u64>, budget: &mut Budget) {
         fail_over(&mut budget.max_file_size, self.max_file_size);
         fail_over(&mut budget.max_memory, self.max_memory);
         fail_over(&mut budget.max_keys, self.max_keys);
-        fail_over(&mut budget.max_key_size, self.max_key_size);
-        fail_over(&mut budget.max_elements, self.max_elements);
-        fail_over(&mut budget.require_ttl, self.require_ttl.then_some(0));
+        budget.bind_keys([
+            self.max_key_size,
+            self.max_elements,
+            self.require_ttl.then_some(0),
+            max_ttl,
+        ]);
         fail_over(&mut budget.max_age, self.max_age);
         fail_over(&mut budget.max_skew, self.max_skew);
         fail_over(&mut budget.max_growth, self.max_growth);
@@ -121,7 +124,7 @@ impl LimitFlags {
 }
 
 /// Sets the failing level, and keeps the file's warning level.
-pub fn fail_over(limit: &mut Option<Limit>, flag: Option<u64>) {
+fn fail_over(limit: &mut Option<Limit>, flag: Option<u64>) {
     if flag.is_some() {
         limit.get_or_insert_default().fail = flag;
     }

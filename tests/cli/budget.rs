@@ -48,6 +48,9 @@ fn a_rule_keeps_the_top_level_limits_that_it_does_not_set() {
     let verdict = Verdict::of(check(&scratch, budget("max-keys = 1")), 1);
     assert_eq!(verdict.offenders("max-key-size"), ["user:1:photo"]);
     check(&scratch, budget("max-key-size = '20kb'")).ok();
+    check(&scratch, budget("max-key-size = '20kb'")).words("--max-key-size 2kb").exits(1);
+    check(&scratch, budget("max-key-size = { warn = '500' }")).exits(1);
+    check(&scratch, budget("max-key-size = { warn = '20kb' }")).ok();
     let lifted = "require-ttl = true\n[[rule]]\nmatch = 'user:*'\nrequire-ttl = false";
     assert_eq!(Verdict::of(check(&scratch, lifted), 1).check("require-ttl")["figure"], 2);
 }

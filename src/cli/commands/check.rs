@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use crate::cli::Failure;
 use crate::cli::days::{self, Days};
 use crate::cli::flags::{ReadFlags, WriteFlags};
-use crate::cli::limits::{AlertFlags, HEADING, LimitFlags, configured_maxmemory, fail_over};
+use crate::cli::limits::{AlertFlags, HEADING, LimitFlags, configured_maxmemory};
 use crate::cli::scanning::Reader;
 use crate::cli::sources::Sources;
 use crate::cli::writing::Writer;
@@ -112,9 +112,9 @@ fn budget(flags: &mut Flags) -> Result<Budget, Failure> {
         ));
     }
     let mut budget = if flags.init { check::survey() } else { flags.alerts.budget()? };
-    flags.limits.lay_over(&mut budget);
-    // As a selection, it would hide exactly the keys that its name says it catches.
-    fail_over(&mut budget.max_ttl, flags.read.select.max_ttl.take());
+
+    // As a selection, --max-ttl would hide exactly the keys that its name says it catches.
+    flags.limits.lay_over(flags.read.select.max_ttl.take(), &mut budget);
     budget.deep |= flags.deep;
     Ok(budget)
 }

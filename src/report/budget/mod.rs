@@ -144,6 +144,43 @@ impl Budget {
         [self.max_key_size, self.max_elements, self.require_ttl, self.max_ttl]
     }
 
+    /// A rule's own limits. One that only warns earlier leaves the top level's failing in force.
+    pub fn key_limits_of(&self, rule: &Rule) -> KeyLimits {
+        let mut limits = rule.key_limits();
+        for (own, top) in limits.iter_mut().zip(self.key_limits()) {
+            if let Some(Limit { warn: Some(warn), fail: fail @ None }) = own {
+                *fail = top.and_then(|top| top.fail).filter(|fail| fail > warn);
+            }
+        }
+        limits
+    }
+
+    /// Holds every key to these failing levels, whatever its rule allows.
+    pub fn bind_keys(&mut self, levels: [Option<u64>; 4]) {
+        let top = [
+            &mut self.max_key_size,
+            &mut self.max_elements,
+            &mut self.require_ttl,
+            &mut self.max_ttl,
+        ];
+        for (limit, level) in top.into_iter().zip(levels).filter(|(_, level)| level.is_some()) {
+            limit.get_or_insert_default().fail = level;
+        }
+        for rule in &mut self.rules {
+            let own = [
+                &mut rule.max_key_size,
+                &mut rule.max_elements,
+                &mut rule.require_ttl,
+                &mut rule.max_ttl,
+            ];
+            for (limit, level) in own.into_iter().zip(levels) {
+                if let (Some(limit), Some(level)) = (limit, level) {
+                    limit.fail = Some(limit.fail.map_or(level, |own| own.min(level)));
+                }
+            }
+        }
+    }
+
     /// Whether there is anything that a whole dump could break.
     pub fn has_limits(&self) -> bool {
         let totals = [self.max_file_size, self.max_memory, self.max_keys, self.max_age];

@@ -30,7 +30,7 @@ impl<'a> Plan<'a> {
         let mut candidates = Vec::from_iter((0..=u8::MAX).map(starting_with));
         // For the empty name.
         candidates.push(rules);
-        let own = budget.rules.iter().map(|rule| rule.key_limits());
+        let own = budget.rules.iter().map(|rule| budget.key_limits_of(rule));
         let limits = Vec::from_iter([budget.key_limits()].into_iter().chain(own));
         let is_plain = limits == [KeyLimits::default()];
         Self { budget, limits, candidates, is_plain }

@@ -12,7 +12,7 @@ pub const NO_TIME: &str = "the dump does not say when it was saved";
 pub fn outcomes(budget: &Budget, ledger: &Ledger<'_>, shards: &[Shard]) -> Vec<Outcome> {
     let mut outcomes = Vec::from_iter(of_single_keys(budget.key_limits(), &ledger.accounts[0]));
     for (rule, account) in budget.rules.iter().zip(&ledger.accounts[1..]) {
-        outcomes.extend(of_rule(rule, account).into_iter().map(|it| it.of(rule.scope())));
+        outcomes.extend(of_rule(budget, rule, account).into_iter().map(|it| it.of(rule.scope())));
     }
     for (exception, excused) in budget.exceptions.iter().zip(&ledger.excused) {
         outcomes.push(of_exception(exception, *excused, shards).of(exception.scope()));
@@ -20,7 +20,7 @@ pub fn outcomes(budget: &Budget, ledger: &Ledger<'_>, shards: &[Shard]) -> Vec<O
     outcomes
 }
 
-fn of_rule(rule: &Rule, account: &Account) -> Vec<Outcome> {
+fn of_rule(budget: &Budget, rule: &Rule, account: &Account) -> Vec<Outcome> {
     if account.tally.keys == 0 {
         let message = "it matches no key, or only those of a more specific rule";
         return vec![Outcome::new("rule", Status::Warn, message)];
@@ -33,7 +33,7 @@ fn of_rule(rule: &Rule, account: &Account) -> Vec<Outcome> {
         sum("max-memory", Unit::Bytes, account.tally.size_in_bytes, rule.max_memory),
         sum("max-keys", Unit::Count, account.tally.keys, rule.max_keys),
     ];
-    sums.into_iter().flatten().chain(of_single_keys(rule.key_limits(), account)).collect()
+    sums.into_iter().flatten().chain(of_single_keys(budget.key_limits_of(rule), account)).collect()
 }
 
 fn of_single_keys(limits: KeyLimits, account: &Account) -> impl Iterator<Item = Outcome> {
