@@ -325,3 +325,23 @@ fn a_misspelt_threshold_is_refused_and_the_budget_never_overwritten() {
     let typed = findings(run("\u{feff}max-keys = 5\r\n[advise]\r\nlong-ttl = \"20 Years\"\r\n"));
     assert!(!has(&typed, "long-ttl") && has(&typed, "missing-ttl"));
 }
+
+#[test]
+fn marks_locks_and_neighbours_of_another_type_are_left_alone() {
+    let mut dump = start().key(Kind::Quicklist, "app:outbox", &words(3));
+    for id in 0..3000 {
+        dump = dump.expiry(NOW + 20 * HOUR + id * 999).string(format!("revoked:{id}"), "");
+        dump = dump.expiry(NOW + 10_000).string(format!("user:{id}:lock"), "1");
+        dump = dump.expiry(NOW + 60_000).string(format!("user:{id}:otp"), "123456");
+    }
+    for word in
+        "ant bee cow doe elk fox gnu hen ibis jay koi lark mole newt owl pig quail ram sow toad"
+            .split(' ')
+    {
+        dump = dump.expiry(NOW + HOUR).string(format!("app:{word}"), "on");
+    }
+    let findings = advise(dump);
+    for rule in ["placeholders", "sibling-strings", "missing-ttl"] {
+        assert!(!has(&findings, rule), "{rule}");
+    }
+}

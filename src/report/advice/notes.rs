@@ -86,6 +86,8 @@ impl Totals for Notes {
 pub struct Group {
     pub keys: u64,
     pub expiring: u64,
+    /// One bit for each type: of the keys that last, and of those that expire.
+    pub types: [u8; 2],
     pub bytes: u64,
     /// What the keys would take less after the remedy.
     pub saving: u64,
@@ -113,6 +115,7 @@ impl Group {
     pub fn count(&mut self, key: &Key<'_>) {
         self.keys += 1;
         self.expiring += u64::from(key.head.expiry().is_some());
+        self.types[usize::from(key.head.expiry().is_some())] |= 1 << key.key_type() as u8;
         self.bytes += key.cost.size_in_bytes;
         self.databases.0 |= Databases::bit(key.head.db);
     }
@@ -139,6 +142,7 @@ impl Group {
     pub fn merge(&mut self, other: Self) {
         self.keys += other.keys;
         self.expiring += other.expiring;
+        self.types = [0, 1].map(|index| self.types[index] | other.types[index]);
         self.bytes += other.bytes;
         self.saving += other.saving;
         self.databases.0 |= other.databases.0;

@@ -31,23 +31,28 @@ pub fn findings(keyspace: &Keyspace<'_>) -> Vec<Finding> {
 fn missing(keyspace: &Keyspace<'_>) -> impl Iterator<Item = Finding> {
     keyspace.lots(Lot::WithoutTtl).filter_map(|(family, group)| {
         let all = &keyspace.notes(family)[Lot::All];
-        (all.expiring >= HABIT && all.expiring >= 2 * group.keys).then(|| Finding {
-            rule: "missing-ttl",
-            severity: Severity::Warning,
-            subject: keyspace.pattern(family).to_vec(),
-            evidence: format!(
-                "{} with no TTL, where the other {} of the family have one.",
-                group.counted("key"),
-                human::count(all.expiring)
-            ),
-            remedy: "Find the write that loses it: a SET without EX or KEEPTTL clears a TTL, and \
+        // A list among strings that expire is another kind of thing, and has lost nothing.
+        let [lasting, expiring] = all.types;
+        (lasting & expiring != 0 && all.expiring >= HABIT && all.expiring >= 2 * group.keys).then(
+            || Finding {
+                rule: "missing-ttl",
+                severity: Severity::Warning,
+                subject: keyspace.pattern(family).to_vec(),
+                evidence: format!(
+                    "{} with no TTL, where the other {} of the family have one.",
+                    group.counted("key"),
+                    human::count(all.expiring)
+                ),
+                remedy:
+                    "Find the write that loses it: a SET without EX or KEEPTTL clears a TTL, and \
                      an INCR or HSET just after the expiry makes a key with none. Then give these \
                      keys a TTL with EXPIRE."
-                .into(),
-            catch: "Some may be meant to last.",
-            commands: command::on_example(group, "TTL", ""),
-            ..keyspace.about(family, group)
-        })
+                        .into(),
+                catch: "Some may be meant to last.",
+                commands: command::on_example(group, "TTL", ""),
+                ..keyspace.about(family, group)
+            },
+        )
     })
 }
 

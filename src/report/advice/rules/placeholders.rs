@@ -7,8 +7,9 @@ use crate::report::advice::keyspace::Keyspace;
 use crate::report::advice::notes::{Lot, Notes};
 use crate::scan::Key;
 
-/// How common languages and serialisers write that there is nothing.
-const WORDS: [&[u8]; 7] = [b"", b"N;", b"nil", b"null", b"NULL", b"None", b"undefined"];
+/// How common languages and serialisers write that there is nothing. The empty string is not
+/// among them: it is how a key marks something by being there, such as a revoked token.
+const WORDS: [&[u8]; 6] = [b"N;", b"nil", b"null", b"NULL", b"None", b"undefined"];
 /// Remembering a miss for up to this many milliseconds is sound practice.
 const BRIEF: i64 = 3_600_000;
 
@@ -40,7 +41,7 @@ pub fn findings(keyspace: &Keyspace<'_>) -> Vec<Finding> {
     lots.map(|(family, group)| Finding {
         rule: "placeholders",
         evidence: format!(
-            "{} that are empty or only a word for nothing, with no TTL or over an hour to live.",
+            "{} that are only a word for nothing, with no TTL or over an hour to live.",
             group.counted("string")
         ),
         remedy: "Delete them and stop writing them, or remember a miss for a minute or so only."

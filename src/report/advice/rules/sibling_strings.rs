@@ -14,7 +14,8 @@ use crate::report::advice::sample::{Sample, Sampled};
 use crate::report::human;
 use crate::scan::Key;
 
-/// Expiries this close together, in milliseconds, are taken for one lifetime.
+/// Expiries this close together, in milliseconds, are taken for one lifetime, unless that is
+/// over a tenth of the time left: a lock of 10 seconds does not belong with a code of 60.
 const SAME_LIFETIME: u64 = 60_000;
 const MOST_FIELDS_NAMED: usize = 5;
 
@@ -94,7 +95,12 @@ impl Siblings {
         }
         let expiries = keys.iter().map(|key| key.expiry);
         let shared = match (expiries.clone().min().flatten(), expiries.max().flatten()) {
-            (Some(first), Some(last)) => first.abs_diff(last) <= SAME_LIFETIME,
+            (Some(first), Some(last)) => {
+                let saved_at =
+                    keyspace.dumps.iter().filter_map(|dump| dump.metadata.saved_at).min();
+                let left = saved_at.map_or(u64::MAX, |now| last.abs_diff(now));
+                first.abs_diff(last) <= SAME_LIFETIME.min(left / 10)
+            }
             (first, last) => first == last,
         };
         let after = keyspace.model.cost(keys[0].renamed(start - 1), shape).size_in_bytes;
