@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::vocabulary::is_common;
+
 /// Letters and digits in a row beyond this length are an id, unless they read as camel case.
 pub const LONGEST_WORD: usize = 27;
 
@@ -19,7 +21,7 @@ pub fn has_random_case(word: &[u8]) -> bool {
 /// The part of a word of letters and digits that is an id, if any.
 pub fn id_within(word: &[u8]) -> Option<Range<usize>> {
     let whole = Some(0..word.len());
-    let camel_case = word.iter().any(u8::is_ascii_uppercase) && is_mostly_small(word);
+    let camel_case = word.iter().any(u8::is_ascii_uppercase) && reads_as_camel_case(word);
     let Some(start) = word.iter().position(u8::is_ascii_digit) else {
         return whole.filter(|_| word.len() > LONGEST_WORD && !camel_case);
     };
@@ -31,13 +33,33 @@ pub fn id_within(word: &[u8]) -> Option<Range<usize>> {
     match (before, after) {
         // An ISO week, and the end of a time in UTC.
         (b"W", b"") | (b"", b"Z") if end - start >= 2 => whole,
+        // A resolution such as `1080p`.
+        (b"", [_]) if end - start <= 4 => None,
         _ if end - start >= 4 && before.len() + after.len() <= 20 => Some(start..end),
+        // A short number between two words, as in `user17name`.
+        ([.., b'a'..=b'z'], [_, _, _, ..])
+            if end - start >= 2
+                && (3..=20).contains(&before.len())
+                && (camel_case || word.len() < 16) =>
+        {
+            Some(start..end)
+        }
         _ => whole.filter(|_| word.len() >= 16 && !camel_case),
     }
 }
 
-fn is_mostly_small(word: &[u8]) -> bool {
-    word.iter().filter(|byte| byte.is_ascii_lowercase()).count() * 4 >= word.len() * 3
+fn reads_as_camel_case(word: &[u8]) -> bool {
+    let small = word.iter().filter(|byte| byte.is_ascii_lowercase()).count();
+    small * 4 >= word.len() * 3 || small * 5 >= word.len() * 3 && !has_random_case(word)
+}
+
+/// The length of a usual word that a long token follows with no separator, as in `session<token>`.
+pub fn label_len(word: &[u8]) -> usize {
+    let letters = word.iter().take(12).take_while(|byte| byte.is_ascii_lowercase()).count();
+    let longest = letters.min(word.len().saturating_sub(20));
+    let len = (4..=longest).rfind(|&len| is_common(&word[..len])).unwrap_or(0);
+    // The `s` of a plural may be the token's first letter.
+    len - usize::from(len > 4 && word[len - 1] == b's' && is_common(&word[..len - 1]))
 }
 
 pub fn starts_with_uuid(text: &[u8]) -> bool {

@@ -133,6 +133,12 @@ impl<'a> Lexer<'a> {
     fn mixed_word(&mut self, word: Range<usize>) -> usize {
         let text = &self.name[word.clone()];
         let id = ids::id_within(text);
+        if id == Some(0..text.len())
+            && let label @ 1.. = ids::label_len(text)
+        {
+            let wildcard = if text.iter().any(u8::is_ascii_uppercase) { TOKEN } else { ID };
+            return self.fold(word.start + label..word.end, wildcard);
+        }
         let both_cases =
             text.iter().any(u8::is_ascii_uppercase) && text.iter().any(u8::is_ascii_lowercase);
         if both_cases && (id == Some(0..text.len()) || ids::has_random_case(text)) {

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 
 const WORDS: &str = "\
     account activity address api app article auth avatar blacklist bull cache captcha cart \
-    category celery channel chat city code comment config count counter customer data detail \
+    category celery channel chat city code comment config count counter csrf customer data detail \
     device email event events feed file follow followers following friends geo group hash history \
     horizon idempotency image index info inventory item items job jobs laravel leaderboard level \
     likes limit list lock login logs message messages meta metrics name notification \

@@ -8,7 +8,7 @@ use super::*;
 /// no pattern is a single key.
 const KEYSPACES: &[&str] = &[
     // Django
-    ":1:django.contrib.sessions.cache<base36> => :*:django.contrib.sessions.*
+    ":1:django.contrib.sessions.cache<base36> => :*:django.contrib.sessions.cache*
     :1:views.decorators.cache.cache_page..GET.<md5>.<md5>.en-us.UTC => :*:views.decorators.cache.cache_page..GET.*.en-us.UTC
     :1:views.decorators.cache.cache_header..<md5>.en-us.UTC => :*:views.decorators.cache.cache_header..*.en-us.UTC
     :1:template.cache.sidebar.<md5> => :*:template.cache.sidebar.*
@@ -79,6 +79,16 @@ const KEYSPACES: &[&str] = &[
     grant:<name>:<uuid> => grant:*:*
     worker<n> => worker*
     badge_<name>_earned => badge_*_earned",
+    // Names with no separator before the id
+    "user<n>name => user*name
+    user<n>city => user*city
+    userProfile<n>Cache => userProfile*Cache
+    session<base62> => session*
+    csrf<base36> => csrf*
+    img:<n>:1080p => img:*:1080p
+    OAuth2AccessToken::<n> => OAuth2AccessToken::*
+    OAuth2RefreshToken::<n> => OAuth2RefreshToken::*
+    cache:GetUserByEmailV2:<n> => cache:GetUserByEmailV2:*",
     // Addresses, times and tokens
     "otp:<email> => otp:*
     ban:<ipv4> => ban:*

@@ -141,7 +141,7 @@ fn days_are_grouped_alike() {
 #[test]
 fn parts_of_another_grouping_are_refused() {
     let part = scan(&prefixes(1, ":"), ["a:b"]).save().remove(0);
-    assert_eq!(Families::new(&Grouping::default()).restore(part), Err(ForeignPart));
+    assert_eq!(Families::new(&Grouping::default()).restore(part), Err(super::saved::ForeignPart));
 }
 
 #[test]
