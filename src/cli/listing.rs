@@ -10,9 +10,15 @@ pub struct RowFlags {
     /// Only the first N rows, and one for the rest [default: all; on a terminal, a screenful]
     #[arg(long, value_name = "N")]
     top: Option<u64>,
+    #[command(flatten)]
+    pub columns: ColumnFlags,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct ColumnFlags {
     /// The columns to write, in this order
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    pub columns: Vec<String>,
+    columns: Vec<String>,
 }
 
 impl RowFlags {
@@ -23,10 +29,35 @@ impl RowFlags {
 
     /// Refuses wrong `--columns` before any dump is read. `table` needs no rows.
     pub fn check(&self, table: &Table) -> Result<(), Failure> {
-        self.choose(table, &[]).map(drop)
+        self.columns.choose(table, &[]).map(drop)
     }
 
-    fn choose(&self, table: &Table, hidden: &[&str]) -> Result<Table, Failure> {
+    /// The `hidden` columns are written only on request.
+    pub fn write(
+        &self,
+        table: &Table,
+        hidden: &[&str],
+        writer: Writer,
+        reader: &Reader,
+    ) -> Result<(), Failure> {
+        let fitted = self.top(&writer).filter(|_| self.top.is_none());
+        writer.rows(&self.columns.choose(table, hidden)?, reader)?;
+        if let Some(shown) = fitted.filter(|shown| table.rows.len() as u64 > *shown) {
+            reader
+                .run
+                .note(format_args!("the first {shown} rows; use --top N, or -o FILE.csv for all"));
+        }
+        Ok(())
+    }
+}
+
+impl ColumnFlags {
+    pub fn is_empty(&self) -> bool {
+        self.columns.is_empty()
+    }
+
+    /// The `hidden` columns are left out unless they are named.
+    pub fn choose(&self, table: &Table, hidden: &[&str]) -> Result<Table, Failure> {
         let mut known = Vec::from_iter(table.columns.iter().map(|column| column.name));
         if self.columns.is_empty() {
             known.retain(|name| !hidden.contains(name));
@@ -39,23 +70,5 @@ impl RowFlags {
         table.select(&Vec::from_iter(chosen.iter().map(String::as_str))).map_err(|name| {
             Failure::Usage(format!("there is no column {name:?}; there are {}", known.join(", ")))
         })
-    }
-
-    /// The `hidden` columns are written only on request.
-    pub fn write(
-        &self,
-        table: &Table,
-        hidden: &[&str],
-        writer: Writer,
-        reader: &Reader,
-    ) -> Result<(), Failure> {
-        let fitted = self.top(&writer).filter(|_| self.top.is_none());
-        writer.rows(&self.choose(table, hidden)?, reader)?;
-        if let Some(shown) = fitted.filter(|shown| table.rows.len() as u64 > *shown) {
-            reader
-                .run
-                .note(format_args!("the first {shown} rows; use --top N, or -o FILE.csv for all"));
-        }
-        Ok(())
     }
 }

@@ -33,12 +33,20 @@ impl Writer {
     /// `formats` are those that the command has; the first is for files and pipes.
     pub fn new(flags: &WriteFlags, formats: &[Format], reader: &Reader) -> Result<Self, Failure> {
         let path = flags.output.as_deref().filter(|path| *path != Path::new("-"));
+        if let Some(path) = path.filter(|path| is_input(path, reader)) {
+            return Err(Failure::Usage(format!(
+                "{} is an input, and would be overwritten",
+                path.display()
+            )));
+        }
         let terminal = path.is_none() && io::stdout().is_terminal();
         let by_name = path.and_then(Format::of_file);
         let usual =
             if terminal && formats.contains(&Format::Table) { Format::Table } else { formats[0] };
         let format = flags.format.or(by_name).unwrap_or(usual);
-        if !formats.contains(&format) {
+        if !formats.contains(&format)
+            || flags.format.is_none() && path.is_some_and(names_foreign_format)
+        {
             let name = |format: &Format| {
                 format.to_possible_value().map(|value| value.get_name().to_owned())
             };
@@ -46,12 +54,6 @@ impl Writer {
             return Err(Failure::Usage(format!(
                 "this command writes only these formats: {}",
                 names.join(", ")
-            )));
-        }
-        if let Some(path) = path.filter(|path| is_input(path, reader)) {
-            return Err(Failure::Usage(format!(
-                "{} is an input, and would be overwritten",
-                path.display()
             )));
         }
 
@@ -155,6 +157,14 @@ impl Writer {
 }
 
 const PARTIAL: Column = Column::new("partial", Kind::Flag);
+
+/// Plain text under such a name would fail in whatever opens it next.
+fn names_foreign_format(path: &Path) -> bool {
+    let foreign =
+        ["tsv", "xls", "ods", "pdf", "yaml", "yml", "gz", "zst", "xz", "lz4", "bz2", "zip", "rdb"];
+    path.extension()
+        .is_some_and(|extension| foreign.iter().any(|name| extension.eq_ignore_ascii_case(name)))
+}
 
 pub fn named(name: &str, error: io::Error) -> Failure {
     Failure::Output(io::Error::new(error.kind(), format!("{name}: {error}")))

@@ -205,3 +205,15 @@ fn check_fails_on_the_alerts_of_its_own_day_only() {
     assert_eq!(Verdict::of(run(4), 0).0["status"], "pass");
     run(1).words("--max-daily-key-growth 0.5%").exits(1).says("max-daily-key-growth");
 }
+
+#[test]
+fn diff_and_trend_take_columns() {
+    let scratch = Scratch::new();
+    let days = series(&scratch, &[(0, 100), (24, 200)]);
+    for command in ["diff", "trend"] {
+        let run = || rdbprof(command).arg(&days[0]).arg(&days[1]);
+        let output = run().words("--columns keys_change,pattern").ok();
+        assert!(output.text().starts_with("keys_change,pattern\n100,"), "{}", output.text());
+        run().words("--columns colour").exits(2);
+    }
+}

@@ -204,3 +204,13 @@ mod unix {
         assert_eq!(scratch.names(), ["dump.rdb"]);
     }
 }
+
+#[test]
+fn an_extension_that_promises_another_format_is_refused() {
+    let scratch = Scratch::new();
+    let write = |name| rdbprof("keys -o").arg(scratch.path(name)).arg(fixture("sample.rdb"));
+    write("keys.tsv").exits(2).says("csv");
+    write("keys.csv.gz").exits(2);
+    write("keys.txt").ok();
+    assert_eq!(scratch.names(), ["keys.txt"]);
+}

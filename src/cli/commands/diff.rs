@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use crate::cli::Failure;
 use crate::cli::days::{self, Days};
 use crate::cli::flags::{GroupFlags, ReadFlags, WriteFlags};
+use crate::cli::listing::ColumnFlags;
 use crate::cli::writing::Writer;
 use crate::output::Format;
 use crate::report::history::By;
@@ -36,8 +37,10 @@ pub struct Flags {
     #[arg(long)]
     all: bool,
     /// Compare two dumps key by key, contents included
-    #[arg(long, conflicts_with_all = ["by", "all", "patterns", "depth", "separator"])]
+    #[arg(long, conflicts_with_all = ["by", "all", "columns", "patterns", "depth", "separator"])]
     keys: bool,
+    #[command(flatten)]
+    columns: ColumnFlags,
     #[command(flatten)]
     group: GroupFlags,
     #[command(flatten)]
@@ -72,7 +75,7 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
     }
     let (diff, for_people) = (Diff(&history), writer.style.format.is_for_people());
     let show = |usual| if flags.all { Show::All } else { usual };
-    if for_people && flags.by.is_none() {
+    if for_people && flags.by.is_none() && flags.columns.is_empty() {
         let document = diff.document(show(Show::Notable), flags.top.unwrap_or(FEW));
         writer.document(document, &days.reader)?;
     } else {
@@ -84,7 +87,7 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
             Row::Database => diff.rows(By::Database, show, top),
             Row::BigKey => diff.big_keys(flags.top.unwrap_or(usize::MAX)),
         };
-        writer.rows(&rows, &days.reader)?;
+        writer.rows(&flags.columns.choose(&rows, &[])?, &days.reader)?;
     }
     days.note_models(&history, for_people);
     Ok(())

@@ -4,6 +4,7 @@ use crate::cli::Failure;
 use crate::cli::days::{self, Days};
 use crate::cli::flags::{GroupFlags, ReadFlags, WriteFlags};
 use crate::cli::limits::{AlertFlags, configured_maxmemory};
+use crate::cli::listing::ColumnFlags;
 use crate::cli::writing::Writer;
 use crate::output::Format;
 use crate::report::history::By;
@@ -35,6 +36,8 @@ pub struct Flags {
     top: Option<usize>,
     #[command(flatten)]
     alerts: AlertFlags,
+    #[command(flatten)]
+    columns: ColumnFlags,
     #[command(flatten)]
     group: GroupFlags,
     #[command(flatten)]
@@ -78,7 +81,10 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
     let trend = Trend::new(&history, (&budget).into());
     let for_people = writer.style.format.is_for_people();
     let top = flags.top.unwrap_or(usize::MAX);
-    if flags.by.is_none() && (for_people || writer.style.format == Format::Json) {
+    if flags.by.is_none()
+        && flags.columns.is_empty()
+        && (for_people || writer.style.format == Format::Json)
+    {
         let top = if for_people { flags.top.unwrap_or(FEW) } else { top };
         writer.document(trend.document(top, for_people), &days.reader)?;
     } else {
@@ -89,7 +95,7 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
             Row::Day => trend.days(top),
             Row::PatternDay => trend.points(top),
         };
-        writer.rows(&rows, &days.reader)?;
+        writer.rows(&flags.columns.choose(&rows, &[])?, &days.reader)?;
         // Rows of one kind have no place for these.
         for alert in &trend.alerts {
             days.reader.run.note(format_args!("alert: {}", trend.message(alert)));
