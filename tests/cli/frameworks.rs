@@ -44,7 +44,7 @@ fn varying(kind: &str, index: usize, rng: &mut Rng) -> String {
         "sha1" => of(hex, 40),
         "uuid" => [8, 4, 4, 4, 12].map(|len| of(hex, len)).join("-"),
         // Nothing parts the backend's name from the random key, so they are one word.
-        "session" => format!("cache{}", of(&format!("{lower}0123456789"), 32)),
+        "session" => of(&format!("{lower}0123456789"), 32),
         "base62" => of(&format!("{lower}{}0123456789", lower.to_uppercase()), 40),
         "date" => {
             format!("{}-{:02}-{:02}", 2020 + index / 336, 1 + index / 28 % 12, 1 + index % 28)
@@ -65,7 +65,7 @@ fn varying(kind: &str, index: usize, rng: &mut Rng) -> String {
 #[test]
 fn django() {
     assert_families(&[
-        (":<id>:django.contrib.sessions.<session>", 400),
+        (":<id>:django.contrib.sessions.cache<session>", 400),
         (":<id>:views.decorators.cache.cache_header..<md5>.en-us.UTC", 200),
         (":<id>:template.cache.sidebar.<md5>", 150),
         (":<id>:throttle_anon_<ip>", 120),
