@@ -63,7 +63,7 @@ fn groff_shows_the_man_pages_without_a_warning() {
     let scratch = Scratch::new();
     rdbprof("man --dir").arg(scratch.path("man1")).ok();
     assert!(rdbprof("man").ok().text().contains("rdbprof\\-keys(1)"));
-    for (page, words) in [("rdbprof.1", "Exit status"), ("rdbprof-keys.1", "--sort-memory")] {
+    for (page, words) in [("rdbprof.1", "big-keys.csv"), ("rdbprof-keys.1", "--sort-memory")] {
         let groff = Run::of(Command::new("groff")).words("-k -man -Tascii -P-cbou");
         let shown = groff.arg(scratch.path("man1").join(page)).ok();
         assert!(shown.text().contains(words), "{}", shown.text());
