@@ -32,9 +32,9 @@ pub enum Command {
     Trend(trend::Flags),
     Advise(advise::Flags),
     Report(Box<report::Flags>),
+    Export(export::Flags),
     Completions(completions::Flags),
     Man(man::Flags),
-    Export(export::Flags),
 }
 
 impl Command {
