@@ -113,7 +113,9 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    const NAMES: [&str; 14] = [
+    /// The codes of all encodings but those of modules are below this.
+    pub(crate) const BUILT_IN: usize = 14;
+    const NAMES: [&str; Self::BUILT_IN] = [
         "int",
         "embstr",
         "raw",
@@ -130,7 +132,7 @@ impl Encoding {
         "sliced-array",
     ];
 
-    /// A number for the encoding: below 14, unless it is a module's.
+    /// A number for the encoding: below `BUILT_IN`, unless it is a module's.
     #[inline(always)]
     pub(crate) fn code(self) -> u64 {
         match self {

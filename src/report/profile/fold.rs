@@ -14,10 +14,7 @@ use crate::report::census::Census;
 use crate::report::families::Grouping;
 use crate::scan::{Dump, Fold, FoldError, Key, Wants, lock};
 
-/// The codes of all encodings but those of modules are below this.
-const ENCODINGS: usize = 14;
-
-type ByEncoding = [Option<(Encoding, Tally)>; ENCODINGS];
+type ByEncoding = [Option<(Encoding, Tally)>; Encoding::BUILT_IN];
 
 /// What the threads of one scan share.
 pub struct Profiling {
@@ -55,7 +52,7 @@ impl Profiling {
             profile: Profile { patterns: Patterns::new(&self.grouping), ..Profile::default() },
             census: Census::default(),
             database: 0,
-            current: Box::new([[None; ENCODINGS]; Type::ALL.len()]),
+            current: Box::new([[None; Encoding::BUILT_IN]; Type::ALL.len()]),
             groups: BTreeMap::new(),
             lfu: Box::new([Tally::default(); 256]),
             before: BTreeMap::new(),
